@@ -1,0 +1,150 @@
+"""The result of aligning two graphs."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from kgalign.answer import (
+    ANSWER_SCHEMA,
+    CANDIDATE_TYPE,
+    DECIMALS,
+    ORIGINS,
+    SIDES,
+    VERDICTS,
+    Answer,
+    Candidate,
+    Ranking,
+    Side,
+)
+from kgalign.arrays import Codes, Floats, Indices, Offsets
+from kgalign.errors import InputError
+from kgalign.graph.graph import Graph
+from kgalign.settings import Settings
+from kgalign.summary import Summary
+from kgalign.task import Beliefs, Task
+
+BATCH = 16_384
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """Each entity's candidates, best first: entity i has rows start[i] to start[i + 1]."""
+
+    start: Offsets
+    """(entities + 1,)"""
+    entity: Indices
+    """(rows,) entities of the other graph."""
+    probability: Floats
+    """(rows,)"""
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """One side's answers, in the order of the graph's entities."""
+
+    graph: Graph
+    verdict: Codes
+    """(entities,) positions in VERDICTS."""
+    origin: Codes
+    """(entities,) positions in ORIGINS."""
+    dangling_probability: Floats
+    """(entities,)"""
+    candidates: Mapping[Ranking, Candidates]
+    """The `top_k` best under each ranking. Verdicts always follow `final`."""
+    rival_start: Offsets
+    """(entities + 1,)"""
+    rival: Indices
+    """(rows,) entities of this same graph."""
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return {id_: i for i, id_ in enumerate(self.graph.ids[: self.graph.entities].to_pylist())}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Alignment:
+    """An answer for every entity of both graphs: `alignment[id]`, or all by iterating."""
+
+    source: Answers
+    target: Answers
+    settings: Settings
+    summary: Summary
+    warnings: list[str]
+    task: Task
+    beliefs: Beliefs
+
+    @property
+    def rankings(self) -> list[Ranking]:
+        return list(self.source.candidates)
+
+    def side(self, side: Side) -> Answers:
+        return self.source if side == "source" else self.target
+
+    def answer(self, entity: str, side: Side | None = None, ranking: Ranking = "final") -> Answer:
+        """`side` is needed only for an id that both graphs use."""
+        found = [s for s in SIDES if side in (s, None) and entity in self.side(s).position]
+        if not found:
+            raise KeyError(entity)
+        if len(found) > 1:
+            raise InputError(f"Both graphs have {entity!r}. Use answer({entity!r}, side=...).")
+        position = self.side(found[0]).position[entity]
+        return next(_answers(self._batch(found[0], ranking, position, position + 1)))
+
+    def batches(self, ranking: Ranking = "final") -> Iterator[pa.RecordBatch]:
+        """All answers in ANSWER_SCHEMA, the source's first."""
+        for side in SIDES:
+            entities = self.side(side).graph.entities
+            for first in range(0, entities, BATCH):
+                yield self._batch(side, ranking, first, min(first + BATCH, entities))
+
+    def __getitem__(self, entity: str) -> Answer:
+        return self.answer(entity)
+
+    def __contains__(self, entity: object) -> bool:
+        return any(entity in self.side(side).position for side in SIDES)
+
+    def __iter__(self) -> Iterator[Answer]:
+        for batch in self.batches():
+            yield from _answers(batch)
+
+    def __repr__(self) -> str:
+        return f"<Alignment {self.summary}>"
+
+    def _batch(self, side: Side, ranking: Ranking, first: int, last: int) -> pa.RecordBatch:
+        own = self.side(side)
+        other = (self.target if side == "source" else self.source).graph
+        if ranking not in own.candidates:
+            raise InputError(f"The {self.summary.method} method has no {ranking!r} ranking.")
+        candidates = own.candidates[ranking]
+        start, rival_start = candidates.start[first : last + 1], own.rival_start[first : last + 1]
+        rows = slice(start[0], start[-1])
+        entity = pa.array(candidates.entity[rows])
+        flat = pa.StructArray.from_arrays(
+            [other.ids.take(entity), other.labels.take(entity), candidates.probability[rows]],
+            fields=list(CANDIDATE_TYPE),
+        )
+        rivals = own.graph.ids.take(own.rival[rival_start[0] : rival_start[-1]])
+        columns = [
+            pa.array([side], pa.large_string()).take(np.zeros(last - first, np.uint8)),
+            own.graph.ids[first:last],
+            own.graph.labels[first:last],
+            pa.array(VERDICTS, pa.large_string()).take(own.verdict[first:last]),
+            pa.array(ORIGINS, pa.large_string()).take(own.origin[first:last]),
+            own.dangling_probability[first:last],
+            pa.LargeListArray.from_arrays(start - start[0], flat),
+            pa.LargeListArray.from_arrays(rival_start - rival_start[0], rivals),
+        ]
+        return pa.record_batch(columns, schema=ANSWER_SCHEMA)
+
+
+def _answers(batch: pa.RecordBatch) -> Iterator[Answer]:
+    for row in batch.to_pylist():
+        row["dangling_probability"] = round(row["dangling_probability"], DECIMALS)
+        row["candidates"] = [
+            Candidate(rank=rank, **found | {"probability": round(found["probability"], DECIMALS)})
+            for rank, found in enumerate(row["candidates"], 1)
+        ]
+        yield Answer(**row)

@@ -1,0 +1,17 @@
+"""Mistakes in what a user supplied, as opposed to faults in kgalign."""
+
+
+class InputError(ValueError):
+    """Input that cannot be used. `part` is the file or field, such as "source" or "config"."""
+
+    def __init__(self, cause: str, *, part: str | None = None, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.cause, self.part, self.line = cause, part, line
+
+    def __str__(self) -> str:
+        place = ", ".join(filter(None, [self.part, self.line and f"line {self.line}"]))
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+class LimitError(InputError):
+    """Input past a stated limit."""

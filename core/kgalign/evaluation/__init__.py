@@ -1,0 +1,1 @@
+"""Measuring an alignment, and tasks to measure it on."""

@@ -1,0 +1,1 @@
+"""The in-memory graph: interned ids and integer triples."""

@@ -1,0 +1,47 @@
+"""A knowledge graph as arrays."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from kgalign.arrays import Hashes, Indices
+from kgalign.graph.report import ReadingReport
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """Nodes are numbered with the entities first.
+
+    The nodes after them (blank nodes, classes, predicates) carry evidence but get no answer.
+    Every text array is an Arrow `large_string` array in one piece.
+    """
+
+    ids: pa.Array
+    """(nodes,) as the user wrote them."""
+    entities: int
+    """How many of the nodes are entities."""
+    fingerprints: Hashes
+    """(nodes,) a hash of the id, or of its surroundings for a blank node, whose id is arbitrary."""
+    labels: pa.Array
+    """(nodes,) the name to show, or null."""
+    relations: pa.Array
+    """(relations,) the predicates that link nodes."""
+    triples: Indices
+    """(triples, 3) distinct rows of head node, relation, tail node."""
+    attributes: pa.Array
+    """(attributes,) the predicates that give literals, labels among them."""
+    values: pa.Array
+    """(values,) the distinct texts of literals."""
+    literals: Indices
+    """(literals, 3) distinct rows of node, attribute, value."""
+    report: ReadingReport
+
+    @property
+    def nodes(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Graph of {self.entities:,} entities, {len(self.triples):,} triples"
+            f" and {len(self.literals):,} literals>"
+        )

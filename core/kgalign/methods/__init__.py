@@ -1,0 +1,1 @@
+"""The alignment methods: each turns a task into beliefs."""

@@ -1,0 +1,1 @@
+"""Sources of evidence that two nodes are the same thing."""

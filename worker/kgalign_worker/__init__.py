@@ -1,0 +1,1 @@
+"""Runs jobs, under Celery or beside the API."""
