@@ -1,8 +1,35 @@
-"""What a reader made of a file, so that a misreading can be seen."""
+"""What a reader made of a graph's files, so that a misreading can be seen."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
+
+
+class SkippedLine(BaseModel, frozen=True):
+    line: int | None
+    cause: str
+
+
+class FileReport(BaseModel):
+    name: str
+    format: str
+    compression: str | None = None
+    layout: str | None = Field(default=None, description="What a table was taken to hold.")
+    header: bool | None = Field(default=None, description="Whether a table names its columns.")
+    columns: dict[str, str] = Field(default={}, description="What each column was taken for.")
+    facts: int = Field(default=0, description="Triples and literals read, repeats included.")
+    sample: list[list[str]] = Field(
+        default=[], description="The first few facts. Literals are in double quotes."
+    )
+    skipped: int = Field(default=0, description="Lines left out under `skip_bad_lines`.")
+    skipped_lines: list[SkippedLine] = Field(default=[], description="The first few of them.")
 
 
 class ReadingReport(BaseModel, frozen=True):
     format: str
+    entities: int = 0
+    other_nodes: int = Field(default=0, description="Blank nodes, classes and predicates.")
+    relations: int = 0
+    triples: int = 0
+    attributes: int = 0
+    literals: int = 0
+    files: list[FileReport] = []
     warnings: list[str] = []

@@ -1,0 +1,61 @@
+"""A job's settings as users write them: one flat mapping, for the method and for reading."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from kgalign.errors import InputError
+from kgalign.formats.settings import ReadingSettings
+from kgalign.methods.registry import find_method, method_settings
+from kgalign.settings import Settings, checked, nearest
+
+GRAPH_PARTS = ("source", "target")
+PARTS = (*GRAPH_PARTS, "seeds", "gold", "dangling_source", "dangling_target")
+
+
+@dataclass(frozen=True)
+class Config:
+    settings: Settings
+    shared: ReadingSettings
+    overrides: Mapping[str, Mapping[str, Any]]
+    """Reading settings for one part, written `source.encoding`."""
+
+    def reading(self, part: str) -> ReadingSettings:
+        # That the graphs have a header says nothing of the seeds.
+        inherited = self.shared if part not in PARTS[2:] else _for_lists(self.shared)
+        return inherited.model_copy(update=self.overrides.get(part, {}))
+
+    def as_dict(self) -> dict[str, Any]:
+        """Flat, with every default filled in. `parse_config` takes it back."""
+        values = self.settings.model_dump(mode="json") | self.shared.model_dump(mode="json")
+        for part, names in self.overrides.items():
+            own = self.reading(part).model_dump(mode="json")
+            values |= {f"{part}.{name}": own[name] for name in names}
+        return values
+
+
+def parse_config(values: Mapping[str, Any]) -> Config:
+    """`{"source": {"header": true}}` and `{"source.header": true}` are the same."""
+    reading_names = list(ReadingSettings.model_fields)
+    known = [*find_method(values.get("method", "auto")).settings.model_fields, *reading_names]
+    overrides: dict[str, dict[str, Any]] = {}
+    for key, value in values.items():
+        part, dot, name = key.partition(".")
+        if part in PARTS and (dot or isinstance(value, Mapping)):
+            overrides.setdefault(part, {}).update({name: value} if dot else value)
+        elif key not in known:
+            advice = nearest(key, [f"{p}.{name}" for p in PARTS] if dot else known)
+            raise InputError(f"There is no setting {key!r}. {advice}", part="config")
+    flat = {key: value for key, value in values.items() if key in known}
+    return Config(
+        method_settings({key: flat[key] for key in flat if key not in reading_names}),
+        checked(ReadingSettings, {key: flat[key] for key in flat if key in reading_names}),
+        {
+            part: checked(ReadingSettings, own).model_dump(exclude_unset=True)
+            for part, own in overrides.items()
+        },
+    )
+
+
+def _for_lists(shared: ReadingSettings) -> ReadingSettings:
+    return ReadingSettings(encoding=shared.encoding, skip_bad_lines=shared.skip_bad_lines)

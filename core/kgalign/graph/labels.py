@@ -1,0 +1,37 @@
+"""Which literals are names, and which of a node's names is shown."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kgalign.arrays import Indices
+from kgalign.graph.hashing import hash_texts
+
+LABEL_NAMES = (
+    *("preflabel", "label", "name", "title", "fullname", "displayname", "productname"),
+    *("typeobjectname", "altlabel", "alternatename", "alias", "hiddenlabel"),
+)
+"""The best to show first. They match an attribute's last segment, whatever its case or spacing."""
+
+
+def label_ranks(attributes: pa.Array) -> Indices:
+    """(attributes,) the position in LABEL_NAMES, or -1 for an attribute that is no label."""
+    names = (re.sub(r"[\W_]", "", re.split("[/#:]", a)[-1]).lower() for a in attributes.to_pylist())
+    return np.array([LABEL_NAMES.index(n) if n in LABEL_NAMES else -1 for n in names], np.int32)
+
+
+def choose_labels(
+    nodes: int, attributes: pa.Array, values: pa.Array, literals: Indices
+) -> pa.Array:
+    """(nodes,) by the best label attribute, then ASCII text first, then a hash of the text."""
+    ranks = label_ranks(attributes)
+    node, attribute, value = literals[ranks[literals[:, 1]] >= 0].T
+    names = values.take(value)
+    foreign = ~pc.string_is_ascii(names).to_numpy(zero_copy_only=False)
+    order = np.lexsort((hash_texts(names), foreign, ranks[attribute], node))
+    best = order[np.flatnonzero(np.diff(node[order], prepend=-1))]
+    chosen = np.full(nodes, -1, np.int32)
+    chosen[node[best]] = value[best]
+    return values.take(pa.array(chosen, mask=chosen < 0))
