@@ -1,0 +1,26 @@
+"""The `kgalign` command: a module for each subcommand."""
+
+import sys
+
+import typer
+
+from kgalign.errors import InputError
+from kgalign_cli.align import align
+from kgalign_cli.generate import generate
+
+app = typer.Typer(
+    help="Align two knowledge graphs.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (align, generate):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        print(f"kgalign: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,163 @@
+"""Fitting a Network, with torch. Only the commands that refit shipped weights import this."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from kgalign.arrays import Flags, Floats
+from kgalign.matching.assignment import LOG_ODDS_RANGE, SWEEPS
+from kgalign.matching.network import UNROLL, Network
+from kgalign.task import Pairs
+
+
+class Lesson(Protocol):
+    """The truth about some rows of features."""
+
+    def loss(self, log_odds: Tensor) -> Tensor: ...
+
+
+@dataclass(frozen=True, eq=False)
+class MatchingLesson:
+    """Candidate pairs with their truth. The loss is taken after the assignment."""
+
+    source: Tensor
+    target: Tensor
+    offset: Tensor
+    right: Tensor
+    source_alone: Tensor
+    """Flags the judged sources none of whose candidates is right."""
+    target_alone: Tensor
+
+    def loss(self, log_odds: Tensor) -> Tensor:
+        odds = (log_odds + self.offset).clamp(*LOG_ODDS_RANGE).double().exp()
+
+        def total(values: Tensor, index: Tensor, size: int) -> Tensor:
+            return torch.ones(size, dtype=odds.dtype).index_add(0, index, values)
+
+        bid, bids = torch.zeros_like(odds), torch.ones(len(self.target_alone), dtype=odds.dtype)
+        for _ in range(SWEEPS):
+            offer = odds / (bids.index_select(0, self.target) - bid)
+            offers = total(offer, self.source, len(self.source_alone))
+            bid = odds / (offers.index_select(0, self.source) - offer)
+            bids = total(bid, self.target, len(self.target_alone))
+        chances = [
+            offer[self.right] / offers[self.source[self.right]],
+            bid[self.right] / bids[self.target[self.right]],
+            1 / offers[self.source_alone],
+            1 / bids[self.target_alone],
+        ]
+        # The floor keeps the odd mistake in the truth from dominating.
+        return -(torch.cat(chances) + 1e-4).log().mean()
+
+
+def matching_lesson(
+    pairs: Pairs,
+    right: Flags,
+    source_judged: Flags,
+    target_judged: Flags,
+    offset: Floats | None = None,
+) -> MatchingLesson:
+    """`judged` flags the nodes whose counterpart, or lack of one, is known.
+
+    `offset` is added to the log-odds: -log(q) makes up for keeping a wrong pair with chance q.
+    """
+
+    def side(node: np.ndarray, judged: Flags) -> tuple[Tensor, Tensor]:
+        nodes, index = np.unique(node, return_inverse=True)
+        alone = judged[nodes]
+        alone[index[right]] = False
+        return torch.from_numpy(index), torch.from_numpy(alone)
+
+    source, source_alone = side(pairs.source, source_judged)
+    target, target_alone = side(pairs.target, target_judged)
+    return MatchingLesson(
+        source,
+        target,
+        torch.zeros(len(pairs)) if offset is None else torch.from_numpy(offset),
+        torch.from_numpy(np.flatnonzero(right)),
+        source_alone,
+        target_alone,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class LabelLesson:
+    """Rows that each have a yes or a no, and a weight."""
+
+    label: Tensor
+    weight: Tensor
+
+    def loss(self, log_odds: Tensor) -> Tensor:
+        losses = nn.functional.binary_cross_entropy_with_logits(log_odds, self.label, self.weight)
+        return losses / self.weight.mean()
+
+
+def _squashed(values: Tensor) -> Tensor:
+    root = (1 + values.abs()).sqrt()
+    return values / (root * root.sqrt())
+
+
+class Fitter:
+    """Learns from a growing list of lessons. `sample` holds typical features, to set their scales."""
+
+    def __init__(self, sample: Floats, sizes: tuple[int, int] = (48, 24)) -> None:
+        torch.manual_seed(0)
+        self._random = np.random.default_rng(0)
+        values = torch.from_numpy(sample)
+        typical = values.abs().where(values != 0, torch.nan).nanmedian(0).values
+        self._scale = 1 / typical.nan_to_num(1).clamp(min=0.05)
+        squashed = _squashed(values * self._scale)
+        self._mean, self._spread = squashed.mean(0), squashed.std(0).clamp(min=0.15)
+        self._first = nn.Linear(sample.shape[1], sizes[0])
+        self._second = nn.Linear(*sizes)
+        self._last = nn.Linear(sample.shape[1] + sum(sizes), 1)
+        nn.init.constant_(self._last.bias, -2)
+        layers = nn.ModuleList([self._first, self._second, self._last])
+        self._parameters = list(layers.parameters())
+        self._optimiser = torch.optim.AdamW(self._parameters, betas=(0.9, 0.98), weight_decay=0.03)
+        self._lessons: list[tuple[Tensor, Lesson]] = []
+
+    def add(self, features: Floats, lesson: Lesson) -> None:
+        inputs = (_squashed(torch.from_numpy(features) * self._scale) - self._mean) / self._spread
+        self._lessons.append((inputs.half(), lesson))
+
+    def train(self, steps: int, rate: float) -> float:
+        """Take steps on lessons drawn at random, and give the mean loss."""
+        self._optimiser.param_groups[0]["lr"] = rate
+        total = 0.0
+        for _ in range(steps):
+            inputs, lesson = self._lessons[self._random.integers(len(self._lessons))]
+            loss = lesson.loss(self._log_odds(inputs.float()))
+            self._optimiser.zero_grad()
+            loss.backward()  # type: ignore[no-untyped-call]
+            nn.utils.clip_grad_norm_(self._parameters, 1)
+            self._optimiser.step()
+            total += loss.item()
+        return total / steps
+
+    def _log_odds(self, inputs: Tensor) -> Tensor:
+        first = self._first(inputs).relu_()
+        layers = [inputs, first, self._second(first).relu_()]
+        weights = self._last.weight[0].split([layer.shape[1] for layer in layers])
+        return sum((a @ b for a, b in zip(layers, weights, strict=True)), self._last.bias)
+
+    @torch.no_grad()
+    def network(self) -> Network:
+        """The weights so far, with the inputs' standardisation folded in."""
+        features = len(self._scale)
+        padding = (0, -features % UNROLL)
+        first = self._first.weight / self._spread
+        direct = self._last.weight[0, :features] / self._spread
+        arrays = (
+            self._scale,
+            nn.functional.pad(first, padding),
+            self._first.bias - first @ self._mean,
+            self._second.weight,
+            self._second.bias,
+            torch.cat([nn.functional.pad(direct, padding), self._last.weight[0, features:]]),
+            self._last.bias - direct @ self._mean,
+        )
+        return Network(*(array.detach().numpy().copy() for array in arrays))

@@ -1,0 +1,54 @@
+"""Sorting by small integers in linear time."""
+
+import numpy as np
+
+from kgalign.arrays import Indices, Offsets
+from kgalign.compute import kernel
+
+
+@kernel
+def _count(keys: Indices, start: Offsets) -> None:
+    for key in keys:
+        start[key + 1] += 1
+    for key in range(1, len(start)):
+        start[key] += start[key - 1]
+
+
+@kernel
+def _place(keys: Indices, rows: Indices, cursor: Offsets, placed: Indices) -> None:
+    for row in rows:
+        placed[cursor[keys[row]]] = row
+        cursor[keys[row]] += 1
+
+
+def offsets(keys: Indices, size: int) -> Offsets:
+    """(size + 1,) where each key's rows start, once the rows are sorted by key."""
+    start = np.zeros(size + 1, np.int64)
+    _count(np.ascontiguousarray(keys, np.int32), start)
+    return start
+
+
+def sorted_order(*columns: Indices) -> Indices:
+    """The rows, stably sorted by the first column, then the second, and so on."""
+    rows = np.arange(len(columns[0]), dtype=np.int32)
+    for column in reversed(columns):
+        keys, placed = np.ascontiguousarray(column, np.int32), np.empty_like(rows)
+        _place(keys, rows, offsets(keys, int(keys.max(initial=0)) + 1), placed)
+        rows = placed
+    return rows
+
+
+def run_starts(*columns: Indices) -> Indices:
+    """The first row of each run of equal rows."""
+    new = np.zeros(len(columns[0]), np.bool_)
+    new[:1] = True
+    for column in columns:
+        new[1:] |= column[1:] != column[:-1]
+    return np.flatnonzero(new).astype(np.int32)
+
+
+def inverse(order: Indices) -> Indices:
+    """Where each row went: `inverse(order)[order]` counts up from 0."""
+    position = np.empty(len(order), np.int32)
+    position[order] = np.arange(len(order), dtype=np.int32)
+    return position
