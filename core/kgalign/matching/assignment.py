@@ -62,7 +62,10 @@ def _agree(
 def assign(pairs: Pairs, log_odds: Floats, source_nodes: int, target_nodes: int) -> Floats:
     """Belief propagation over partial matchings. Each node's probabilities sum to at most 1."""
     odds = np.exp(np.clip(log_odds, *LOG_ODDS_RANGE), dtype=np.float32)
-    start, target = offsets(pairs.source, source_nodes), np.ascontiguousarray(pairs.target, np.int32)
+    start, target = (
+        offsets(pairs.source, source_nodes),
+        np.ascontiguousarray(pairs.target, np.int32),
+    )
     offer, bid, bids = np.empty_like(odds), np.zeros_like(odds), np.zeros(target_nodes)
     for _ in range(SWEEPS):
         previous, bids = bids, np.zeros(target_nodes)

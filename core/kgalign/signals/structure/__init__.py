@@ -1,0 +1,1 @@
+"""Evidence from structure: matched neighbours, and relations that agree."""

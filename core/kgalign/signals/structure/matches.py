@@ -1,0 +1,38 @@
+"""The pairs believed in so far, as one side sees them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kgalign.arrays import Floats, Indices, Offsets
+from kgalign.sorting import offsets, sorted_order
+
+KNOWN = 1e3
+"""The support of a pair that does not rest on its neighbours, such as a seed."""
+
+
+class Matches(NamedTuple):
+    start: Offsets
+    """(nodes + 1,) node i has rows start[i] to start[i + 1]."""
+    partner: Indices
+    """(rows,) nodes of the other graph."""
+    belief: Floats
+    """(rows,)"""
+    support: Floats
+    """(rows,) the total belief of the shared neighbours that the pair rests on."""
+    mass: Floats
+    """(nodes,) the sum of a node's beliefs."""
+    best: Indices
+    """(nodes,) the partner believed in above one half, or -1."""
+    certainty: Floats
+    """(nodes,) that partner's belief, or 0."""
+
+
+def matches(own: Indices, other: Indices, belief: Floats, support: Floats, nodes: int) -> Matches:
+    order = sorted_order(own)
+    best, certainty = np.full(nodes, -1, np.int32), np.zeros(nodes, np.float32)
+    sure = np.flatnonzero(belief > 0.5)
+    best[own[sure]], certainty[own[sure]] = other[sure], belief[sure]
+    mass = np.bincount(own, belief, nodes).clip(max=1).astype(np.float32)
+    rows = other.take(order), belief.take(order), support.take(order)
+    return Matches(offsets(own, nodes), *rows, mass, best, certainty)
