@@ -1,0 +1,82 @@
+"""Every error leaves as a problem document, and is declared as one."""
+
+import errno
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from kgalign.errors import InputError
+from kgalign.store.problems import Problem, ProblemError, input_problem, problem
+
+logger = logging.getLogger(__name__)
+
+MEDIA_TYPE = "application/problem+json"
+MEANINGS = {
+    400: "The body cannot be parsed.",
+    403: "The Host or Origin header is not allowed.",
+    404: "There is no such id.",
+    409: "The request conflicts with the state of a job or graph, or is ambiguous.",
+    413: "The input is past a limit.",
+    422: "The input cannot be used.",
+    429: "Too much work is waiting.",
+    503: "The database or the storage cannot be used.",
+}
+
+
+def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """For a route's `responses`."""
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    return {status: {"description": MEANINGS[status], "content": content} for status in statuses}
+
+
+def problem_response(document: Problem, headers: Mapping[str, str] | None = None) -> Response:
+    body = document.model_dump_json(exclude_none=True)
+    return Response(body, document.status, headers, MEDIA_TYPE)
+
+
+def handle_errors(app: FastAPI) -> None:
+    expected = (InputError, ProblemError, RequestValidationError, HTTPException, ClientDisconnect)
+    for kind in (*expected, OperationalError, PoolTimeoutError, OSError, Exception):
+        app.add_exception_handler(kind, _handle)
+
+
+async def _handle(request: Request, error: Exception) -> Response:
+    return problem_response(_as_problem(error), getattr(error, "headers", None))
+
+
+def _as_problem(error: Exception) -> Problem:
+    match error:
+        case ProblemError():
+            return error.problem
+        case InputError():
+            return input_problem(error)
+        case RequestValidationError():
+            return input_problem(_as_input_error(error.errors()[0]))
+        case HTTPException():
+            return problem(error.status_code, error.detail)
+        case ClientDisconnect():
+            return problem(400, "The upload broke off.")
+        case OperationalError() | PoolTimeoutError():
+            logger.error("The database cannot be used: %s", getattr(error, "orig", error))
+            return problem(503, "The database cannot be used. Try again.")
+        case OSError():
+            logger.error("The storage cannot be used: %s", error)
+            cause = "is full" if error.errno == errno.ENOSPC else "cannot be used. Try again"
+            return problem(503, f"The storage {cause}.")
+    return problem(500, "kgalign failed. The service's log has the details.")
+
+
+def _as_input_error(mistake: Mapping[str, Any]) -> InputError:
+    place, *names = mistake["loc"]
+    if mistake["type"] == "json_invalid":
+        return InputError(f"This is not JSON: {mistake['ctx']['error']}.", part=place)
+    unknown = mistake["type"] == "extra_forbidden"
+    cause = "There is no such parameter." if unknown else f"{mistake['msg']}."
+    return InputError(cause, part=".".join(map(str, names)) or place)

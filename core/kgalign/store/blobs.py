@@ -1,0 +1,101 @@
+"""Files under keys, in a folder or behind any fsspec URL.
+
+Readers and writers always work on a local path. For a folder that is the blob itself; for a
+remote store it is a copy in this machine's cache.
+"""
+
+import os
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+from kgalign.errors import InputError
+
+CACHE_SECONDS = 7 * 24 * 3600
+
+
+class BlobStore:
+    def __init__(self, url: str, cache: Path) -> None:
+        try:
+            self._files, self._root = fsspec.url_to_fs(url, use_listings_cache=False)
+        except (ImportError, ValueError) as error:
+            raise InputError(str(error), part="KGALIGN_STORAGE_URL") from None
+        self.remote = not isinstance(self._files, LocalFileSystem)
+        self._folder = cache if self.remote else Path(self._root)
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def new(self, key: str) -> Path:
+        """Where to write a blob before `save`."""
+        path = self._folder / key
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def save(self, key: str) -> None:
+        """Make what was written durable, and visible to other machines."""
+        path = self._folder / key
+        if self.remote:
+            self._files.put_file(str(path), self._remote(key))
+            return
+        folders = path.parents[: len(Path(key).parts)] if os.name == "posix" else ()
+        for entry in (path, *folders):
+            descriptor = os.open(entry, os.O_RDONLY if entry.is_dir() else os.O_RDWR)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+    def fetch(self, key: str) -> Path:
+        """The local path of a blob that never changes."""
+        path = self._folder / key
+        if self.remote and not path.exists():
+            with TemporaryDirectory(dir=self._folder) as partial:
+                self._files.get_file(self._remote(key), f"{partial}/blob")
+                Path(partial, "blob").replace(self.new(key))
+        return path
+
+    def fetch_folder(self, key: str) -> Path:
+        """A local folder with the latest saved state of the blobs under `key`."""
+        if self.remote:
+            shutil.rmtree(self._folder / key, ignore_errors=True)
+            for name in self._files.find(self._remote(key)):
+                self.fetch(key + name.removeprefix(self._remote(key)))
+        folder = self.new(key)
+        folder.mkdir(exist_ok=True)
+        return folder
+
+    def remove(self, key: str) -> None:
+        """Remove a folder of blobs, if it is there."""
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self._folder / key)
+        if self.remote:
+            with suppress(FileNotFoundError):
+                self._files.rm(self._remote(key), recursive=True)
+
+    def trim_cache(self) -> None:
+        """Drop local copies that are old, or whose blobs another machine has removed."""
+        if not self.remote:
+            return
+        for folder in self._folder.glob("*/*/"):
+            with suppress(FileNotFoundError):
+                age = time.time() - max(p.stat().st_mtime for p in [folder, *folder.rglob("*")])
+                key = folder.relative_to(self._folder).as_posix()
+                # A young folder may be one that is still being written.
+                if age > CACHE_SECONDS or (
+                    age > 3600 and not self._files.exists(self._remote(key))
+                ):
+                    shutil.rmtree(folder)
+
+    def check(self) -> None:
+        """Raise unless the store can be reached."""
+        if self.remote:
+            self._files.exists(self._remote("jobs"))
+        elif not os.access(self._folder, os.W_OK):
+            raise PermissionError(self._folder)
+
+    def _remote(self, key: str) -> str:
+        return f"{self._root}/{key}"

@@ -1,0 +1,129 @@
+"""The process that jobs run in. It is started, and has loaded the engine, before they arrive.
+
+A process apart can be killed to cancel a job, and may die without taking its worker along.
+"""
+
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
+from typing import Any
+
+import pyarrow as pa
+from sqlalchemy.exc import OperationalError
+
+from kgalign.errors import InputError
+from kgalign.store.deployment import Deployment
+from kgalign.store.problems import Problem, input_problem, problem
+from kgalign.store.queue import Claim, ClaimLostError
+from kgalign.store.store import Store
+from kgalign_worker.logs import log_to_stderr
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Ending:
+    """With neither `error` nor `failure`, the queue needs to be told nothing more."""
+
+    error: Problem | None = None
+    """What trying again would not mend."""
+    failure: str | None = None
+    """What it might."""
+    reusable: bool = True
+
+
+class JobProcess:
+    def __init__(self, deployment: Deployment) -> None:
+        # Forking a process that has threads, as numba, torch and servers do, can hang.
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        level = logging.getLogger("kgalign_worker").getEffectiveLevel()
+        self._process = context.Process(target=_serve, args=(theirs, deployment, level))
+        self._process.start()
+        theirs.close()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.is_alive()
+
+    def begin(self, claim: Claim) -> None:
+        try:
+            self._pipe.send(claim)
+        except OSError:
+            self._process.kill()
+
+    def ending(self, timeout: float) -> Ending | None:
+        """How the work ended, or None while it goes on."""
+        if not wait([self._pipe, self._process.sentinel], timeout):
+            return None
+        try:
+            if self._pipe.poll():
+                ending: Ending = self._pipe.recv()
+                return ending
+        except (EOFError, OSError):
+            pass
+        self._process.join()
+        status = self._process.exitcode
+        cause = "was killed, perhaps for lack of memory" if status == -9 else f"ended with {status}"
+        return Ending(failure=f"Its process {cause}.", reusable=False)
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._pipe.close()
+
+
+def _serve(pipe: "Connection[Any, Any]", deployment: Deployment, level: int) -> None:
+    # Ctrl-C reaches this process too, but what follows is the worker's to decide.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    log_to_stderr(level)
+    from kgalign.pipeline import warm_up
+    from kgalign_worker import work  # noqa: F401
+
+    store = Store(deployment)
+    warm_up()
+    while True:
+        try:
+            pipe.send(_attempt(store, pipe.recv()))
+        except (EOFError, OSError):
+            return
+        gc.collect()
+        pa.default_memory_pool().release_unused()
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
+
+
+def _attempt(store: Store, claim: Claim) -> Ending:
+    from kgalign_worker.work import work
+
+    error = None
+    try:
+        work(store, claim)
+    except ClaimLostError:
+        pass
+    except InputError as mistake:
+        error = input_problem(mistake)
+    except MemoryError:
+        return Ending(failure="The worker ran out of memory.", reusable=False)
+    except (OSError, OperationalError) as fault:
+        logger.exception("%s %s could not use its storage", claim.kind, claim.id)
+        cause = getattr(fault, "strerror", None) or type(fault).__name__
+        return Ending(failure=f"The worker could not use its storage: {cause}.", reusable=False)
+    except Exception as fault:
+        logger.exception("%s %s failed", claim.kind, claim.id)
+        detail = f"kgalign failed with {type(fault).__name__}. The worker's log has the details."
+        return Ending(error=problem(500, detail), reusable=False)
+    # Only ending the process frees what torch holds, on a GPU above all.
+    return Ending(error=error, reusable="torch" not in sys.modules)

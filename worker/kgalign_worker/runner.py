@@ -1,0 +1,80 @@
+"""`run_job`, through which both deployments run all work."""
+
+import logging
+import threading
+import time
+from contextlib import suppress
+
+from sqlalchemy.exc import OperationalError
+
+from kgalign.store import queue
+from kgalign.store.queue import Claim, ClaimLostError
+from kgalign.store.store import Store
+from kgalign_worker.process import Ending, JobProcess
+
+logger = logging.getLogger(__name__)
+
+WATCH_SECONDS = 0.25
+BEATS_PER_LEASE = 6
+
+
+class Runner:
+    """Runs one job, or reads one graph, at a time."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._process = JobProcess(store.deployment)
+        self.stopping = threading.Event()
+        """Set this to have the running job handed back to the queue."""
+
+    def run_job(self, id_: str) -> bool:
+        """Make one attempt, unless another worker has the job. True if it is queued again."""
+        claim = None if self.stopping.is_set() else queue.claim_work(self._store, id_)
+        if claim is None:
+            return False
+        logger.info("%s %s: attempt %d began", claim.kind, id_, claim.attempt)
+        if not self._process.alive:
+            self._replace_process()
+        self._process.begin(claim)
+        ending = None
+        try:
+            ending = self._watch(claim)
+        finally:
+            if ending is None or not ending.reusable:
+                self._replace_process()
+        with suppress(ClaimLostError):
+            if ending and ending.error:
+                logger.info("%s %s: failed", claim.kind, id_)
+                queue.fail(self._store, claim, ending.error)
+                return False
+            if ending is None or ending.failure:
+                failure = ending.failure if ending and not self.stopping.is_set() else None
+                queue.hand_back(self._store, claim, failure)
+                logger.warning("%s %s: handed back. %s", claim.kind, id_, failure or "Stopping.")
+                return True
+        logger.info("%s %s: attempt %d ended", claim.kind, id_, claim.attempt)
+        return False
+
+    def close(self) -> None:
+        self._process.kill()
+
+    def _watch(self, claim: Claim) -> Ending | None:
+        """Keep the lease until the work ends. None if it has to be broken off."""
+        beaten = time.monotonic()
+        while (ending := self._process.ending(WATCH_SECONDS)) is None:
+            try:
+                if self.stopping.is_set() or not queue.is_held(self._store, claim):
+                    # The work may have given up the claim by finishing just now.
+                    return self._process.ending(WATCH_SECONDS)
+                if time.monotonic() - beaten > self._store.deployment.lease / BEATS_PER_LEASE:
+                    with suppress(ClaimLostError):
+                        queue.beat(self._store, claim)
+                    beaten = time.monotonic()
+            except OperationalError as error:
+                logger.warning("%s %s: no heartbeat: %s", claim.kind, claim.id, error.orig)
+        return ending
+
+    def _replace_process(self) -> None:
+        self._process.kill()
+        if not self.stopping.is_set():
+            self._process = JobProcess(self._store.deployment)
