@@ -1,53 +1,58 @@
-"""Reading graphs, links and lists of ids."""
+"""Reading graphs, links and lists of ids, from files or data frames."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.csv as csv
 
-from kgalign.graph.builder import GraphBuilder
+from kgalign.errors import InputError
+from kgalign.formats.graphs import GraphReader
+from kgalign.formats.links.lists import ids_from, links_from
+from kgalign.formats.opening import Input, blaming, open_input
+from kgalign.formats.settings import ReadingSettings
 from kgalign.graph.graph import Graph
 from kgalign.graph.links import Links
-from kgalign.graph.report import ReadingReport
-from kgalign.graph.text import TEXT, text
+from kgalign.settings import checked
 
 READER_VERSION = 1
+"""Raise it when a file would give another graph than before, so that cached ones are not used."""
 
 
-def _table(path: str | Path, width: int) -> list[pa.Array]:
-    names = [str(i) for i in range(width)]
-    table = csv.read_csv(
-        str(path),
-        csv.ReadOptions(column_names=names),
-        csv.ParseOptions(delimiter="\t", quote_char=False),
-        csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
-    )
-    return [text(column) for column in table.columns]
+def read_graph(
+    *paths: Input, attributes: Iterable[Input] = (), part: str | None = None, **settings: Any
+) -> Graph:
+    """One graph from files or data frames. `graph.report` shows what was made of them.
+
+    `attributes` are more tables, whose rows are an id, an attribute and a literal. `part` names
+    the graph in errors. `settings` are those of ReadingSettings, such as `encoding` and `header`.
+    """
+    chosen = checked(ReadingSettings, settings)
+    inputs = [(given, chosen.of_file(_name(given))) for given in paths]
+    inputs += [(given, chosen.of_attributes()) for given in attributes]
+    if not inputs:
+        raise InputError("Give at least one file or data frame.", part=part)
+    reader = GraphReader(chosen)
+    for given, own in inputs:
+        with blaming(part or _name(given), _name(given) if part and len(inputs) > 1 else None):
+            reader.read(open_input(given, own))
+    with blaming(part):
+        return reader.build()
 
 
-def read_graph(*paths: str | Path, part: str | None = None, **settings: Any) -> Graph:
-    builder = GraphBuilder()
-    for path in paths:
-        if {".nt", ".ttl"} & set(Path(path).suffixes):
-            import pyoxigraph as ox
-
-            rows: dict[bool, list[tuple[str, str, str]]] = {True: [], False: []}
-            for q in ox.parse(pa.input_stream(str(path)).read(), ox.RdfFormat.TURTLE, lenient=True):
-                terms: list[Any] = [q.subject, q.predicate, q.object]
-                s, p, o = (str(t) if isinstance(t, ox.BlankNode) else t.value for t in terms)
-                rows[isinstance(q.object, ox.Literal)].append((s, p, o))
-            builder.add_triples(*(text([r[i] for r in rows[False]]) for i in range(3)))
-            builder.add_literals(*(text([r[i] for r in rows[True]]) for i in range(3)))
-        else:
-            builder.add_triples(*_table(path, 3))
-    return builder.build(ReadingReport(format="tsv"))
+def read_links(path: Input, part: str | None = None, **settings: Any) -> Links:
+    """From a table of two columns, owl:sameAs statements, SSSOM or Alignment XML."""
+    chosen = checked(ReadingSettings, settings)
+    with blaming(part or _name(path)):
+        return links_from(open_input(path, chosen))
 
 
-def read_links(path: str | Path, part: str | None = None, **settings: Any) -> Links:
-    source, target = _table(path, 2)
-    return Links(source, target)
+def read_ids(path: Input, part: str | None = None, **settings: Any) -> pa.Array:
+    """An id to a line, or a table's column of ids. The list may be empty."""
+    chosen = checked(ReadingSettings, settings)
+    with blaming(part or _name(path)):
+        return ids_from(open_input(path, chosen))
 
 
-def read_ids(path: str | Path, part: str | None = None, **settings: Any) -> pa.Array:
-    return text(Path(path).read_text("utf-8").splitlines())
+def _name(given: Input) -> str:
+    return Path(given).name if isinstance(given, str | Path) else "data frame"

@@ -26,6 +26,7 @@ class ReadingSettings(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_
     relation_columns: Names | None = Field(
         default=None, description="The columns of records that hold ids. The rest are literals."
     )
+    sheet: str | None = Field(default=None, description="The sheet of a workbook with several.")
     attribute_files: Names = Field(
         default=(),
         description="Among a graph's files, the names of those to read with layout=attributes.",
@@ -50,3 +51,9 @@ class ReadingSettings(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_
         except (LookupError, ValueError):
             raise ValueError(f"there is no text encoding {name!r}") from None
         return codecs.lookup(name).name
+
+    def of_file(self, name: str) -> "ReadingSettings":
+        return self.of_attributes() if name in self.attribute_files else self
+
+    def of_attributes(self) -> "ReadingSettings":
+        return self.model_copy(update={"layout": "attributes"})

@@ -16,6 +16,8 @@ class Links:
     """(links,) ids in the target graph."""
     maybe_header: bool = False
     """The first pair came from a table's first row: it is a header if neither graph knows it."""
+    short: "Links | None" = None
+    """The same links as the file abbreviated them, for graphs that use the abbreviations."""
     warnings: tuple[str, ...] = ()
 
     @classmethod

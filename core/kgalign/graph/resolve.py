@@ -40,10 +40,10 @@ def find_entities(ids: pa.Array, graph: Graph) -> Indices:
 
 def resolve_links(links: Links, source: Graph, target: Graph, part: str) -> ResolvedLinks:
     """Links to unknown entities, and all that link one entity to two, are left out."""
-    warnings = list(links.warnings)
-    pairs = _find_pairs(links.source, links.target, source, target)
+    warnings = [f"{part}: {warning}" for warning in links.warnings]
+    pairs = _find_pairs(links, source, target)
     if not (known := (pairs >= 0).all(axis=1)).all():
-        swapped = _find_pairs(links.target, links.source, source, target)
+        swapped = _find_pairs(links, target, source)[:, ::-1]
         turn = ~known & (swapped >= 0).all(axis=1)
         # Where the graphs share ids, a link can read either way by chance.
         clear = turn & (pairs < 0).all(axis=1)
@@ -80,12 +80,17 @@ def resolve_links(links: Links, source: Graph, target: Graph, part: str) -> Reso
     return ResolvedLinks(distinct[~twice], warnings)
 
 
-def _find_pairs(left: pa.Array, right: pa.Array, source: Graph, target: Graph) -> Indices:
-    return np.column_stack([find_entities(left, source), find_entities(right, target)])
+def _find_pairs(links: Links, left: Graph, right: Graph) -> Indices:
+    pairs = np.column_stack([find_entities(links.source, left), find_entities(links.target, right)])
+    if links.short is not None and (pairs < 0).any():
+        return np.where(pairs < 0, _find_pairs(links.short, left, right), pairs)
+    return pairs
 
 
 def _plain(ids: pa.Array) -> pa.Array:
     """Without angle brackets, percent-encoding, or a choice among Unicode's spellings."""
+    if pc.starts_with(ids, "urn:kgalign:").true_count:  # As exports write ids that are not IRIs.
+        ids = pc.replace_substring_regex(ids, "^urn:kgalign:(source|target):", "")
     odd = pc.or_(pc.match_substring_regex(ids, "^<|%"), pc.invert(pc.string_is_ascii(ids)))
     plain = [
         normalize("NFC", unquote(i[1:-1] if i[0] + i[-1] == "<>" else i, errors="backslashreplace"))

@@ -108,6 +108,6 @@ def _survey(input: ExportInput, options: ExportOptions) -> tuple[dict[str, str],
             for side in link.keys() & {"source", "target"}:
                 key, stem = _key(link[side], side, options), link[side][:-1]
                 if not stem.startswith(shared.setdefault(key, stem)):
-                    shared[key] = commonprefix([shared[key], stem])
+                    shared[key] = commonprefix([shared[key], stem])  # noqa: RUF071 (not paths)
     namespaces = {key: re.sub("[^/#:]*$", "", shared[key]) for key in sorted(shared)}
     return namespaces, UUID(bytes=digest.digest()[:16], version=5)

@@ -1,0 +1,160 @@
+"""A user's file as a stream of UTF-8, whatever its compression and stated encoding."""
+
+import codecs
+import lzma
+import re
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from kgalign.errors import InputError, LimitError
+from kgalign.formats import limits
+from kgalign.formats.settings import ReadingSettings
+from kgalign.graph.report import FileReport, SkippedLine
+
+HEAD_BYTES = 64 << 10
+CHUNK_BYTES = 4 << 20
+SKIPPED_SHOWN = 5
+COMPRESSIONS = {
+    "gzip": rb"\x1f\x8b",
+    "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P)",
+    "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+    "xz": rb"\xfd7zXZ",
+}
+XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
+
+
+class BeginningEndsError(Exception):
+    """Reading went past the beginning of a file of which no more was wanted."""
+
+
+class File:
+    def __init__(
+        self, path: str | Path, settings: ReadingSettings, *, beginning_only: bool = False
+    ) -> None:
+        self.path, self.settings, self.beginning_only = Path(path), settings, beginning_only
+        try:
+            if self.path.exists() and not self.path.is_file():
+                raise InputError(f"{path} is a folder or a pipe. Name a file.")
+            with self.path.open("rb") as file:
+                self.magic = file.read(16)
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        packed = next((c for c, magic in COMPRESSIONS.items() if re.match(magic, self.magic)), None)
+        self.report = FileReport(name=self.path.name, format="", compression=packed)
+        self.warnings: list[str] = []
+
+    @cached_property
+    def raw_head(self) -> bytes:
+        with closing(self._unpacked()) as chunks:
+            return next(chunks, b"")
+
+    @cached_property
+    def head(self) -> bytes:
+        """The beginning, as UTF-8. It may end in mid-line."""
+        return next(self.chunks(), b"")
+
+    def check_unpacked(self, size: int) -> None:
+        if size > max(limits.UNPACKED_BYTES, limits.UNPACKED_RATIO * self.path.stat().st_size):
+            raise LimitError(
+                f"The file unpacks to over {limits.UNPACKED_RATIO} times its size, which is the"
+                " limit. Send it unpacked."
+            )
+
+    def chunks(self) -> Iterator[bytes]:
+        """The text, without a byte-order mark."""
+        encoding = self._encoding()
+        decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+        doubted = not encoding.startswith("utf")
+        for number, chunk in enumerate(self._unpacked()):
+            if doubted and not chunk.isascii():
+                _refuse_utf8(chunk, encoding)
+                doubted = False
+            if encoding != "utf-8" or decoder.getstate()[0] or not chunk.isascii():
+                chunk = _decoded(decoder, chunk, encoding, line).encode(errors="replace")
+            if b"\0" in chunk and number == 0:
+                raise InputError("This is not text, or it is UTF-16 and needs encoding=utf-16-le.")
+            yield chunk if number else chunk.removeprefix(codecs.BOM_UTF8)
+            line += count_lines(chunk)
+        _decoded(decoder, b"", encoding, line)
+
+    def blocks(self) -> Iterator[tuple[int, bytes]]:
+        """Runs of whole lines, each with the number of its first line."""
+        line, rest = 1, b""
+        returns_only = b"\r" in self.head[:-1] and b"\n" not in self.head
+        for chunk in self.chunks():
+            data = rest + (chunk.replace(b"\r", b"\n") if returns_only else chunk)
+            if len(data) > limits.LINE_BYTES and data.find(b"\n", 0, limits.LINE_BYTES + 1) < 0:
+                cause = f"A line is over the limit of {limits.LINE_BYTES >> 20} MiB."
+                raise LimitError(cause, line=line)
+            end = data.rfind(b"\n") + 1
+            block, rest = data[:end], data[end:]
+            if block:
+                yield line, block
+                line += count_lines(block)
+        if rest:
+            yield line, rest + b"\n"
+
+    def _encoding(self) -> str:
+        declared = XML_ENCODING.match(self.raw_head)
+        if self.settings.encoding or not declared:
+            return self.settings.encoding or "utf-8"
+        try:
+            return ReadingSettings(encoding=declared[1].decode()).encoding or "utf-8"
+        except ValueError:
+            raise InputError("The XML declares an unknown encoding. Set `encoding`.") from None
+
+    def _unpacked(self) -> Generator[bytes, None, None]:
+        packed, size = self.report.compression, 0
+        try:
+            with (
+                lzma.open(self.path) if packed == "xz" else pa.input_stream(self.path, packed)
+            ) as stream:
+                while chunk := stream.read(CHUNK_BYTES if size else HEAD_BYTES):
+                    if size and self.beginning_only:
+                        raise BeginningEndsError
+                    size += len(chunk)
+                    self.check_unpacked(size)
+                    yield chunk
+        except (OSError, EOFError, lzma.LZMAError) as error:
+            raise InputError(f"The file is truncated or damaged ({error}).") from None
+
+
+def bad_line(report: FileReport, settings: ReadingSettings, line: int | None, cause: str) -> None:
+    """Refuse the file, or note the line if the user asked for that."""
+    if not settings.skip_bad_lines:
+        raise InputError(f"{cause}. Set skip_bad_lines=true to leave such lines out.", line=line)
+    report.skipped += 1
+    if len(report.skipped_lines) < SKIPPED_SHOWN:
+        report.skipped_lines.append(SkippedLine(line=line, cause=cause))
+
+
+def count_lines(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+
+
+def _decoded(decoder: codecs.IncrementalDecoder, chunk: bytes, encoding: str, line: int) -> str:
+    try:
+        return decoder.decode(chunk, final=not chunk)
+    except UnicodeError as error:
+        raise InputError(
+            f"The text is not {encoding.upper()}. Set `encoding` to what it is, such as cp1252"
+            " or utf-16."
+            if chunk
+            else "The file ends in mid-character: it is truncated, or needs `encoding` set.",
+            line=line + chunk.count(b"\n", 0, getattr(error, "start", 0)),
+        ) from None
+
+
+def _refuse_utf8(chunk: bytes, encoding: str) -> None:
+    """A one-byte encoding takes any bytes, so a setting meant for another file would garble."""
+    with suppress(UnicodeDecodeError):
+        if not codecs.getincrementaldecoder("utf-8")().decode(chunk).isascii():
+            raise InputError(
+                f"The text is UTF-8, not {encoding}. Set the encoding only for the part that"
+                f" needs it, as in source.encoding={encoding}."
+            )

@@ -1,0 +1,103 @@
+"""Gathering a graph from its files."""
+
+from collections.abc import Iterable
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kgalign.errors import InputError
+from kgalign.formats.detection import detect_format
+from kgalign.formats.facts import Facts
+from kgalign.formats.file import File
+from kgalign.formats.opening import open_table, skipped_warnings
+from kgalign.formats.settings import ReadingSettings
+from kgalign.formats.tables.layout import graph_layout
+from kgalign.formats.tables.records import Records, read_records, record_facts
+from kgalign.formats.tables.table import Table
+from kgalign.formats.tables.triples import read_triples
+from kgalign.graph.builder import BLANK, GraphBuilder
+from kgalign.graph.graph import Graph
+from kgalign.graph.report import FileReport, ReadingReport
+
+SAMPLE_FACTS = 6
+SAMPLE_CHARACTERS = 200
+
+
+class GraphReader:
+    def __init__(self, settings: ReadingSettings) -> None:
+        self._settings, self._builder = settings, GraphBuilder()
+        self._sources: list[File | Table] = []
+        self._records: list[Records] = []
+
+    def read(self, source: File | Table) -> None:
+        self._sources.append(source)
+        if isinstance(source, Table):
+            self._read_table(source)
+        elif table := open_table(source, format := detect_format(source), 3):
+            self._read_table(table)
+        else:
+            from kgalign.formats.rdf.syntaxes import read_rdf
+
+            self._add(source.report, map(self._scoped, read_rdf(source, format)))
+        report = source.report
+        if not report.facts and report.layout != "records":
+            raise InputError(" ".join(["The file holds no facts.", *skipped_warnings(source)]))
+
+    def build(self) -> Graph:
+        if self._records:
+            for table, facts in record_facts(self._records, self._settings.relation_columns):
+                self._add(table.report, [facts])
+            self._records.clear()
+        files = [source.report for source in self._sources]
+        warnings = [
+            f"{source.report.name}: {warning}" if len(files) > 1 else warning
+            for source in self._sources
+            for warning in [*source.warnings, *skipped_warnings(source)]
+        ]
+        formats = ", ".join(dict.fromkeys(file.format for file in files))
+        report = ReadingReport(format=formats, files=files, warnings=warnings)
+        graph = self._builder.build(report, self._settings.classes, self._settings.prefixes)
+        if graph.entities:
+            return graph
+        if self._settings.classes or self._settings.prefixes:
+            raise InputError("No entity fits `classes` and `prefixes`. Give them as full IRIs.")
+        raise InputError("The graph has no entities, only blank nodes, classes and predicates.")
+
+    def _read_table(self, table: Table) -> None:
+        layout = graph_layout(table)
+        table.report.layout, table.report.header = layout.kind, layout.grid.names is not None
+        if layout.kind == "records":
+            self._records.append(records := read_records(layout))
+            self._builder.add_nodes(records.ids)
+        else:
+            self._add(table.report, read_triples(layout))
+
+    def _scoped(self, facts: Facts) -> Facts:
+        """A blank node's label means something only within its file."""
+
+        def scoped(ids: pa.Array) -> pa.Array:
+            renamed = pc.utf8_replace_slice(ids, 0, len(BLANK), f"{BLANK}{len(self._sources)}/")
+            return pc.if_else(pc.starts_with(ids, BLANK), renamed, ids)
+
+        if len(self._sources) == 1:
+            return facts
+        objects = facts.objects if facts.literal else scoped(facts.objects)
+        return Facts(scoped(facts.subjects), facts.predicates, objects, facts.literal)
+
+    def _add(self, report: FileReport, batches: Iterable[Facts]) -> None:
+        for facts in filter(len, batches):
+            report.facts += len(facts)
+            columns = [facts.subjects, facts.predicates, facts.objects]
+            wanted = min(1 if report.layout == "records" else 3, SAMPLE_FACTS - len(report.sample))
+            for row in zip(*(column[:wanted].to_pylist() for column in columns), strict=True):
+                subject, predicate, object_ = (term[:SAMPLE_CHARACTERS] for term in row)
+                report.sample.append(
+                    [subject, predicate, f'"{object_}"' if facts.literal else object_]
+                )
+            if not facts.literal:
+                self._builder.add_triples(*columns)
+                continue
+            if (empty := pc.equal(facts.objects, "")).true_count:
+                self._builder.add_nodes(facts.subjects.filter(empty))
+                columns = [column.filter(pc.invert(empty)) for column in columns]
+            self._builder.add_literals(*columns)

@@ -1,0 +1,1 @@
+"""Reading links, and lists of ids."""

@@ -1,0 +1,48 @@
+"""From what a user hands over to a table or a file of RDF."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from kgalign.errors import InputError
+from kgalign.formats.detection import Format
+from kgalign.formats.file import File
+from kgalign.formats.settings import ReadingSettings
+from kgalign.formats.tables.arrow import Frame, open_frame, open_parquet
+from kgalign.formats.tables.delimited import open_delimited
+from kgalign.formats.tables.table import Table
+from kgalign.formats.tables.xlsx import open_xlsx
+
+Input: TypeAlias = str | Path | Frame
+
+
+def open_input(given: Input, settings: ReadingSettings) -> File | Table:
+    return open_frame(given, settings) if isinstance(given, Frame) else File(given, settings)
+
+
+def open_table(file: File, format: Format, usual_width: int) -> Table | None:
+    """None for the formats of RDF."""
+    if format == "empty":
+        raise InputError("The file is empty.")
+    if format == "delimited":
+        return open_delimited(file, usual_width)
+    if format == "xlsx":
+        return open_xlsx(file)
+    return open_parquet(file) if format == "parquet" else None
+
+
+@contextmanager
+def blaming(part: str | None, name: str | None = None) -> Iterator[None]:
+    """Say which part an error is in, and which of its files."""
+    try:
+        yield
+    except InputError as error:
+        cause = f"{name}: {error.cause}" if name else error.cause
+        raise type(error)(cause, part=part or error.part, line=error.line) from None
+
+
+def skipped_warnings(source: File | Table) -> list[str]:
+    report = source.report
+    shown = "; ".join(f"line {bad.line}: {bad.cause}" for bad in report.skipped_lines)
+    return [f"{report.skipped:,} lines were skipped ({shown})."] if report.skipped else []

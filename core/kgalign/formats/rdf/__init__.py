@@ -1,0 +1,1 @@
+"""RDF in its six syntaxes, parsed by Oxigraph."""

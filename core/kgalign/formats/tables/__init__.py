@@ -1,0 +1,1 @@
+"""Tables: cells from delimited text, spreadsheets and Arrow, and what the cells mean."""
