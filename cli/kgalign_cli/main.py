@@ -6,7 +6,11 @@ import typer
 
 from kgalign.errors import InputError
 from kgalign_cli.align import align
+from kgalign_cli.demo import demo
 from kgalign_cli.generate import generate
+from kgalign_cli.serve import serve
+from kgalign_cli.submit import submit
+from kgalign_cli.worker import worker
 
 app = typer.Typer(
     help="Align two knowledge graphs.",
@@ -14,7 +18,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (align, generate):
+for command in (align, submit, serve, worker, demo, generate):
     app.command()(command)
 
 
