@@ -7,6 +7,9 @@ from typing import Any
 
 from kgalign.errors import InputError
 from kgalign.methods.evidence_settings import EvidenceSettings
+from kgalign.neural import settings as neural
+from kgalign.neural.plugins import installed_models
+from kgalign.neural.suggestions import suggestions
 from kgalign.progress import Listener
 from kgalign.settings import Settings, checked, nearest
 from kgalign.task import Beliefs, Task
@@ -26,7 +29,11 @@ class Method:
         return run
 
 
-def methods() -> dict[str, Method]:
+def _neural(description: str, settings: type[neural.NeuralSettings]) -> Method:
+    return Method(description, settings, "kgalign.methods.neural:run", suggestions(settings))
+
+
+def _built_in() -> dict[str, Method]:
     return {
         "auto": Method(
             "Picks the method from the data.", EvidenceSettings, "kgalign.methods.evidence:run"
@@ -36,11 +43,34 @@ def methods() -> dict[str, Method]:
             EvidenceSettings,
             "kgalign.methods.evidence:run",
         ),
+        "wogcl": _neural(
+            "WOGCL: a gated encoder, PageRank similarity and iterative learning.",
+            neural.WogclSettings,
+        ),
+        "gcn-align": _neural("GCN-Align: graph convolutions.", neural.GcnAlignSettings),
+        "gat": _neural("GAT: graph attention.", neural.GatSettings),
+        "mraea": _neural("MRAEA: attention that sees relations.", neural.MraeaSettings),
+        "mugnn": _neural("MuGNN: attention within and across the graphs.", neural.MugnnSettings),
+        "rrea": _neural("RREA: neighbours reflected by their relations.", neural.RreaSettings),
+        "dual-amn": _neural(
+            "Dual-AMN: relational attention and proxy matching.", neural.DualAmnSettings
+        ),
     }
 
 
+def methods() -> dict[str, Method]:
+    """The built-in methods, then the models installed as entry points."""
+    known = _built_in()
+    for name in installed_models():
+        known.setdefault(name, _neural("An installed model.", neural.PluginSettings))
+    return known
+
+
 def find_method(name: object) -> Method:
-    known = methods()
+    known = _built_in()
+    # Scanning for entry points takes time, so a built-in name does without it.
+    if not isinstance(name, str) or name not in known:
+        known = methods()
     if not isinstance(name, str) or name not in known:
         advice = nearest(str(name), list(known))
         raise InputError(f"There is no method {name!r}. {advice}", part="config")

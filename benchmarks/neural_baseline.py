@@ -1,0 +1,138 @@
+"""Time to Hits@1 .70, against a plain full-batch Dual-AMN.
+
+    python -m benchmarks.neural_baseline TASK
+
+Both are judged alike after each epoch: open Hits@1 with CSLS. Only training is timed.
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import dropout, normalize
+
+from benchmarks.neural import read_task
+from kgalign.graph.resolve import resolve_links
+from kgalign.neural.encoder import xavier
+from kgalign.neural.joint import JointGraph, joint_graph
+from kgalign.neural.messages import edge_softmax
+from kgalign.neural.settings import DualAmnSettings
+from kgalign.neural.trainer import Trainer
+from kgalign.task import Task
+
+SIZE, BATCH = 128, 1024
+
+
+class FullBatch(nn.Module):
+    """Every node and edge in every step, with every entity as a negative."""
+
+    def __init__(self, graph: JointGraph) -> None:
+        super().__init__()
+        self.edges = [
+            torch.from_numpy(a).long() for a in (graph.owner(), graph.neighbour, graph.relation)
+        ]
+        self.degree = torch.from_numpy(graph.degree)[:, None] + 1
+        self.entities = nn.Parameter(torch.empty(graph.nodes, SIZE).uniform_(-0.05, 0.05))
+        self.relations = nn.Parameter(torch.empty(graph.relations, SIZE).uniform_(-0.05, 0.05))
+        self.attention = xavier(2, 2, SIZE, 1)
+        self.proxies, self.gates = xavier(2, 64, 3 * SIZE), xavier(2, 3 * SIZE, 3 * SIZE)
+        self.optimiser = torch.optim.RMSprop(self.parameters(), 0.005, alpha=0.9, eps=1e-7)
+
+    def forward(self) -> Tensor:
+        node, neighbour, relation = self.edges
+        zeros, relations = torch.zeros_like(self.entities), self.relations.index_select(0, relation)
+        starts = (
+            self.entities.index_add(0, node, self.entities.index_select(0, neighbour)),
+            zeros.index_add(0, node, relations),
+        )
+        normals, channels = normalize(relations), []
+        for channel, start in enumerate(starts):
+            states = [(start / self.degree).tanh()]
+            for attention in self.attention[channel]:
+                sent = states[-1].index_select(0, neighbour)
+                sent = sent - 2 * (sent * normals).sum(1, keepdim=True) * normals
+                weight = edge_softmax(normals @ attention, node, len(zeros))
+                states.append(zeros.index_add(0, node, weight * sent).tanh())
+            state, proxies = torch.cat(states, 1), self.proxies[channel]
+            difference = state - (normalize(state) @ normalize(proxies).T).softmax(1) @ proxies
+            channels.append(difference.lerp(state, (difference @ self.gates[channel]).sigmoid()))
+        return torch.cat(channels, 1)
+
+    def epoch(self, seeds: Tensor) -> None:
+        for pairs in seeds[torch.randperm(len(seeds))].split(BATCH):
+            out, both = dropout(self(), 0.3), torch.cat([pairs, pairs.flip(1)])
+            anchor, partner = out[both[:, 0]], out[both[:, 1]]
+            distance = (
+                anchor.square().sum(1, keepdim=True) + out.square().sum(1) - 2 * anchor @ out.T
+            )
+            losses = (anchor - partner).square().sum(1, keepdim=True) - distance + 1
+            losses = losses.scatter(1, both, 0)
+            deviation, mean = torch.std_mean(losses.detach(), 1, keepdim=True)
+            self.optimiser.zero_grad()
+            (30 * (losses - mean) / deviation + 10).logsumexp(1).mean().backward()
+            self.optimiser.step()
+
+
+@torch.no_grad()
+def hits(embeddings: Tensor, sources: int, seeds: Tensor, gold: Tensor) -> float:
+    free = torch.ones(len(embeddings), dtype=torch.bool).index_fill(0, seeds.flatten(), False)
+    source, target = normalize(embeddings).split([sources, len(embeddings) - sources])
+    source = source[free[:sources]]
+    hubness = torch.cat([(rows @ source.T).topk(10).values.mean(1) for rows in target.split(2048)])
+    hubness[~free[sources:]] = torch.inf
+    queries = normalize(embeddings[gold[:, 0]]).split(2048)
+    found = torch.cat([(2 * rows @ target.T - hubness).argmax(1) for rows in queries])
+    return (found + sources == gold[:, 1]).float().mean().item()
+
+
+def race(
+    name: str, epoch: Callable[[int], object], judge: Callable[[], float], goal: float, epochs: int
+) -> float:
+    """Seconds of training until the goal is met, or NaN if it never is."""
+    seconds = 0.0
+    for number in range(epochs):
+        started = time.perf_counter()
+        epoch(number)
+        seconds += time.perf_counter() - started
+        reached = judge()
+        print(f"{name}: epoch {number + 1}, {seconds:.0f} s, Hits@1 {reached:.3f}", flush=True)
+        if reached >= goal:
+            return seconds
+    return float("nan")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("task", type=Path)
+    parser.add_argument("--goal", type=float, default=0.7)
+    parser.add_argument("--epochs", type=int, default=30)
+    arguments = parser.parse_args()
+    data = read_task(arguments.task)
+    links = [
+        resolve_links(each, data.source, data.target, "links").pairs
+        for each in (data.seeds, data.gold)
+    ]
+    graph = joint_graph(Task(data.source, data.target, links[0]))
+    seeds, gold = (torch.from_numpy(graph.pairs(pairs)).long() for pairs in links)
+    torch.manual_seed(0)
+    trainer, plain = (
+        Trainer(graph, DualAmnSettings(device="cpu"), graph.pairs(links[0])),
+        FullBatch(graph),
+    )
+    pairs, limits = graph.pairs(links[0]), (arguments.goal, arguments.epochs)
+
+    def judge(embed: Callable[[], Tensor]) -> Callable[[], float]:
+        return torch.no_grad()(lambda: hits(embed(), data.source.nodes, seeds, gold))
+
+    sampled = race(
+        "sampled", lambda number: trainer.epoch(pairs, number), judge(trainer.embed), *limits
+    )
+    full = race("full batch", lambda number: plain.epoch(seeds), judge(plain), *limits)
+    print(f"Sampled training reaches {arguments.goal} {full / sampled:.1f} times sooner.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,118 @@
+"""Which files make up each task of a benchmark. Each layout is a function from names to plans."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+Two: TypeAlias = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """File names, the source's before the target's. Those that are absent are skipped."""
+
+    split: str
+    triples: Two
+    test: str
+    """The test links, or all links if there is no `train`."""
+    train: str = ""
+    validation: str = ""
+    entity_ids: Two = ("", "")
+    """Tables from the numbers in the triples and links to IRIs."""
+    relation_ids: Two = ("", "")
+    attributes: Two = ("", "")
+    dangling: Two = ("", "")
+
+
+def _two(stem: str) -> Two:
+    return f"{stem}1", f"{stem}2"
+
+
+def _folders(names: set[str], file: str) -> list[str]:
+    """The folders that hold a file, each empty or ending in a slash."""
+    return sorted(n.removesuffix(file) for n in names if n == file or n.endswith(f"/{file}"))
+
+
+def numbered(names: set[str]) -> Iterator[Plan]:
+    """DBP15K, DWY100K and SRPRS: numbered triples, with tables of ids."""
+    for folder in _folders(names, "ent_ids_1"):
+        # In `sharing` copies both ends of a seed have one number; they are the same tasks.
+        if "sharing" in folder.split("/"):
+            continue
+        first = next(
+            (n for n in ("ref_ent_ids", "ref_pairs") if folder + n in names), "ill_ent_ids"
+        )
+        train = next(
+            (n for n in ("sup_ent_ids", "sup_pairs") if folder + n in names), "sup_ent_ids"
+        )
+        above = [folder[: cut.end()] for cut in re.finditer("^|/", folder)][::-1]
+        stems = (each + stem for each in above for stem in ("attr_triples_", "att_triples_"))
+        yield Plan(
+            folder,
+            _two(f"{folder}triples_"),
+            folder + first,
+            folder + train,
+            entity_ids=_two(f"{folder}ent_ids_"),
+            relation_ids=_two(f"{folder}rel_ids_"),
+            attributes=_two(next((stem for stem in stems if f"{stem}1" in names), "")),
+        )
+
+
+def spelled_out(names: set[str]) -> Iterator[Plan]:
+    """IDS (OpenEA), DBP2.0, and the raw DWY100K and SRPRS: triples of IRIs."""
+    for folder in _folders(names, "ent_links"):
+        stem = "rel_triples_" if f"{folder}rel_triples_1" in names else "triples_"
+        if f"{folder}ent_ids_1" in names and stem == "triples_":
+            continue
+        whole = Plan(
+            folder,
+            _two(folder + stem),
+            f"{folder}ent_links",
+            attributes=_two(f"{folder}attr_triples_"),
+        )
+        splits = [split for split in _folders(names, "train_links") if split.startswith(folder)]
+        for split in splits:
+            yield replace(
+                whole,
+                split=split,
+                train=f"{split}train_links",
+                validation=f"{split}valid_links",
+                test=f"{split}test_links",
+                dangling=_two(f"{split}test_unlinked_ent"),
+            )
+        if not splits:
+            yield whole
+
+
+def dbp15k_raw(names: set[str]) -> Iterator[Plan]:
+    """DBP15K as JAPE first published it, before numbering."""
+    for folder in _folders(names, "ent_ILLs"):
+        languages = re.search(r"([a-z]{2})_([a-z]{2})/$", folder)
+        one, two = languages.groups() if languages else ("s", "t")
+        attributes = f"{folder}{one}_att_triples", f"{folder}{two}_att_triples"
+        for triples in (
+            (f"{folder}s_triples", f"{folder}t_triples"),
+            (f"{folder}{one}_rel_triples", f"{folder}{two}_rel_triples"),
+        ):
+            yield Plan(folder, triples, f"{folder}ent_ILLs", attributes=attributes)
+
+
+def dbp1m(names: set[str]) -> Iterator[Plan]:
+    """DBP1M: both language pairs in one folder."""
+    for name in sorted(names):
+        if name.endswith("_ent_links"):
+            stem = name.removesuffix("_ent_links")
+            yield Plan(stem, _two(f"{stem}_triples_"), name)
+
+
+LAYOUTS: list[Callable[[set[str]], Iterator[Plan]]] = [numbered, spelled_out, dbp15k_raw, dbp1m]
+
+
+def plans(names: set[str]) -> dict[str, Plan]:
+    """Every whole task among the files, by the name of its split."""
+    found: dict[str, Plan] = {}
+    for plan in (plan for layout in LAYOUTS for plan in layout(names)):
+        if {*plan.triples, plan.test} <= names:
+            found.setdefault(plan.split.rstrip("/") or ".", plan)
+    return dict(sorted(found.items()))

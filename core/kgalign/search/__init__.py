@@ -1,0 +1,1 @@
+"""From embeddings to similar pairs, without a matrix of all pairs."""

@@ -1,0 +1,51 @@
+"""Cross-domain similarity local scaling (Conneau et al. 2018), which marks down hubs."""
+
+import numpy as np
+
+from kgalign.arrays import Flags, Floats, Indices
+from kgalign.compute import kernel
+from kgalign.task import Pairs
+
+
+@kernel
+def _insert(node: Indices, score: Floats, best: Floats) -> None:
+    for pair in range(len(node)):
+        row, place = best[node[pair]], best.shape[1] - 1
+        if score[pair] > row[place]:
+            while place > 0 and row[place - 1] < score[pair]:
+                row[place] = row[place - 1]
+                place -= 1
+            row[place] = score[pair]
+
+
+def best_scores(node: Indices, score: Floats, k: int) -> Floats:
+    """(highest node + 1, k) each node's highest scores in order, then -inf."""
+    best = np.full((node.max(initial=-1) + 1, k), -np.inf, np.float32)
+    _insert(node, score, best)
+    return best
+
+
+def mean_score(best: Floats) -> Floats:
+    """The mean of each row of `best_scores`."""
+    known = best > -np.inf
+    mean: Floats = best.sum(axis=1, where=known) / known.sum(axis=1, dtype=np.float32).clip(min=1)
+    return mean
+
+
+def csls(pairs: Pairs, similarity: Floats, k: int) -> Floats:
+    """Twice the similarity, less each end's mean similarity to its k nearest."""
+    if k == 0:
+        return similarity
+    source, target = (
+        mean_score(best_scores(node, similarity, k))[node] for node in (pairs.source, pairs.target)
+    )
+    return 2 * similarity - source - target
+
+
+def among_best(pairs: Pairs, score: Floats, k: int) -> Flags:
+    """Flags the pairs that are among the k best of either end, ties included."""
+    source, target = (
+        best_scores(node, score, k)[node, -1] for node in (pairs.source, pairs.target)
+    )
+    flags: Flags = score >= np.minimum(source, target)
+    return flags

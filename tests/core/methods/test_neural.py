@@ -1,0 +1,96 @@
+"""The neural methods from graphs to answers."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import kgalign
+from kgalign.evaluation.generator import generate
+from kgalign.evaluation.metrics import measure
+from kgalign.methods.registry import method_settings
+from tests.core.neural.copies import graph_of, triples_of, worn_copy
+
+QUICK = {"dimension": 32, "epochs": 12, "device": "cpu"}
+NEURAL = ["gcn-align", "gat", "mraea", "mugnn", "rrea", "dual-amn", "wogcl"]
+
+
+@pytest.fixture(scope="module")
+def task():
+    source, target, seeds, gold = worn_copy(800)
+    return SimpleNamespace(source=source, target=target, seeds=seeds, gold=gold)
+
+
+def test_a_job_keeps_three_rankings_and_its_embeddings(task):
+    heard = []
+    alignment = kgalign.align(
+        task.source, task.target, task.seeds, method="dual-amn", listener=heard.append, **QUICK
+    )
+    metrics = measure(alignment, task.gold).metrics
+    assert metrics["final"]["hits1"] > metrics["plain"]["hits1"] > 0.3
+    assert metrics["normalised"]["hits1"] > metrics["plain"]["hits1"]
+    assert not any(ranking["broken"] for ranking in metrics.values())
+    assert alignment.beliefs.arrays["target_embeddings"].shape == (task.target.nodes, 192)
+    assert [note.fraction for note in heard] == sorted(note.fraction for note in heard)
+
+
+def test_the_order_of_rows_does_not_change_the_answers(task):
+    reversed_source = graph_of(triples_of(task.source)[::-1])
+    first, second = (
+        list(kgalign.align(source, task.target, task.seeds, method="wogcl", turns=2, **QUICK))
+        for source in (graph_of(triples_of(task.source)), reversed_source)
+    )
+    assert first == second
+
+
+def test_unrelated_graphs_with_random_seeds_match_almost_nothing(task):
+    other, random = generate(1000, random_seed=5).target, np.random.default_rng(0)
+    ids = [random.permutation(graph.ids.to_pylist())[:250] for graph in (task.source, other)]
+    alignment = kgalign.align(task.source, other, zip(*ids, strict=True), method="wogcl", **QUICK)
+    counts = alignment.summary.source
+    assert counts.matched - 250 < 0.01 * (counts.entities - 250)
+    assert any("unrelated" in warning for warning in alignment.warnings)
+
+
+def test_entities_with_the_same_edges_get_equal_probabilities(task):
+    triples = triples_of(task.source)
+    gold = dict(zip(task.gold.source.to_pylist(), task.gold.target.to_pylist(), strict=True))
+    original = max(gold, key=[head for head, _, _ in triples].count)
+    copies = [tuple("twin" if cell == original else cell for cell in row) for row in triples]
+    source = graph_of(triples + [row for row in copies if "twin" in row])
+    alignment = kgalign.align(source, task.target, task.seeds, method="dual-amn", **QUICK)
+    twin, same = alignment["twin"], alignment.answer(original, "source")
+    assert twin.candidates[0].entity == gold[original]
+    assert twin.candidates[0].probability == pytest.approx(same.candidates[0].probability, abs=1e-3)
+    assert twin.verdict == same.verdict == "uncertain"
+
+
+@pytest.mark.parametrize("method", NEURAL)
+@pytest.mark.parametrize("seeded", ["a", "abc"])
+@pytest.mark.parametrize("triples", [[], ["arb", "brc", "csc"]])
+def test_tiny_graphs_are_answered(method, seeded, triples):
+    source = graph_of(triples, "abc")
+    target = graph_of([row.upper() for row in triples], "ABC")
+    seeds = [(name, name.upper()) for name in seeded]
+    alignment = kgalign.align(source, target, seeds, method=method, epochs=2, turn_epochs=1)
+    assert len(list(alignment)) == 6
+    assert np.isfinite(alignment.beliefs.probability).all()
+    assert alignment["a"].verdict == "matched"
+
+
+def test_no_seeds_is_refused_with_advice(task):
+    with pytest.raises(kgalign.InputError, match="known links"):
+        kgalign.align(task.source, task.target, method="gat")
+
+
+def test_the_paper_preset_sets_defaults_that_can_be_overridden(task):
+    values = {"method": "wogcl", "preset": "paper", "turns": 2, "epochs": 2, "turn_epochs": 2}
+    settings = method_settings(values)
+    assert (settings.encoder, settings.temperature, settings.turns) == ("paper", 0.5, 2)
+    assert method_settings(settings.model_dump()) == settings
+    assert kgalign.align(task.source, task.target, task.seeds, **values).settings == settings
+
+
+def test_a_models_own_default_keeps_the_shared_limits():
+    with pytest.raises(kgalign.InputError, match="dimension"):
+        method_settings({"method": "rrea", "dimension": 0})

@@ -1,0 +1,69 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from kgalign.neural import journal
+from kgalign.neural.learning import learn
+from kgalign.neural.settings import WogclSettings
+
+SETTINGS = WogclSettings(dimension=16, epochs=4, turns=2, turn_epochs=3, device="cpu")
+
+
+class Interrupted(Exception):
+    pass
+
+
+def epochs_run(task, settings=SETTINGS, stop_after=None):
+    epochs = []
+
+    def listen(progress):
+        if progress.stage == "training":
+            assert {"loss", "validation_hits1"} <= set(progress.figures)
+            epochs.append(progress.figures["epoch"])
+            if epochs[-1] == stop_after:
+                raise Interrupted
+
+    return learn(task, settings, listen).embeddings, epochs
+
+
+@pytest.mark.parametrize("stop_after", [2, 4, 5])
+def test_a_retry_resumes_and_ends_as_if_never_stopped(task, tmp_path, monkeypatch, stop_after):
+    monkeypatch.setattr(journal, "CHECKPOINT_SECONDS", 0)
+    kept = replace(task, workspace=tmp_path)
+    with pytest.raises(Interrupted):
+        epochs_run(kept, stop_after=stop_after)
+    resumed, epochs = epochs_run(kept)
+    assert epochs == list(range(stop_after + 1, 8))
+    assert torch.equal(resumed, epochs_run(task)[0])
+    logs = b"".join(log.read_bytes() for log in tmp_path.glob("tensorboard/*/events.out.tfevents*"))
+    assert b"validation_hits1" in logs
+
+
+def test_a_checkpoint_that_is_damaged_or_of_other_settings_is_not_used(task, tmp_path):
+    kept = replace(task, workspace=tmp_path)
+    epochs_run(kept)
+    (checkpoint,) = tmp_path.glob("checkpoint-*")
+    assert epochs_run(kept, SETTINGS.model_copy(update={"dropout": 0.1}))[1][0] == 1
+    checkpoint.write_bytes(checkpoint.read_bytes()[:1000])
+    assert epochs_run(kept)[1][0] == 1
+
+
+def test_extra_pairs_are_trained_on_and_held_out_seeds_are_not(task):
+    settings = WogclSettings(dimension=32, turns=1, epochs=25, device="cpu")
+    free = [np.setdiff1d(np.arange(100, dtype=np.int32), task.seeds[:, i])[:20] for i in (0, 1)]
+    embedded = learn(task, settings, extra_pairs=np.column_stack(free))
+    plain = learn(task, settings)
+    with_extra, without = (
+        (e.source[free[0]] * e.target[free[1]]).sum(1) for e in (embedded, plain)
+    )
+    assert with_extra.mean() > without.mean() + 0.1
+    assert len(embedded.held_out)
+    assert not np.isin(embedded.held_out, embedded.seeds).any()
+
+
+def test_training_leaves_the_callers_random_state_alone(task):
+    before = torch.get_rng_state()
+    learn(task, SETTINGS)
+    assert torch.equal(before, torch.get_rng_state())
