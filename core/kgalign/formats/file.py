@@ -76,7 +76,7 @@ class File:
                 doubted = False
             if encoding != "utf-8" or decoder.getstate()[0] or not chunk.isascii():
                 chunk = _decoded(decoder, chunk, encoding, line).encode(errors="replace")
-            if b"\0" in chunk and number == 0:
+            if number == 0 and chunk.count(0) > len(chunk) // 8:
                 raise InputError("This is not text, or it is UTF-16 and needs encoding=utf-16-le.")
             yield chunk if number else chunk.removeprefix(codecs.BOM_UTF8)
             line += count_lines(chunk)

@@ -10,6 +10,8 @@ from kgalign.errors import InputError
 from kgalign.formats import limits
 from kgalign.formats.file import File
 
+COMMENTS = re.compile(rb"(?:#[^\t\n]*\t*\r?\n)*+")
+
 
 def quotes_wrap_cells(file: File, delimiter: str, width: int) -> bool:
     mark = re.escape(delimiter).encode()
@@ -27,6 +29,8 @@ def quotes_wrap_cells(file: File, delimiter: str, width: int) -> bool:
     stray_line, rest = None, b""
     for line, block in file.blocks():
         line, block, rest = line - rest.count(b"\n"), rest + block, b""
+        if line == 1:  # Comments above the table, such as SSSOM's, follow no rule.
+            block = COMMENTS.sub(lambda found: b"\n" * found[0].count(b"\n"), block, count=1)
         if b'"' not in block:
             continue
         contents = cell.findall(block)
