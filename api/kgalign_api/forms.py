@@ -52,10 +52,10 @@ class Form:
         return values
 
 
-def request_body(title: str, parts: Mapping[str, Part]) -> dict[str, Any]:
+def request_body(parts: Mapping[str, Part]) -> dict[str, Any]:
     """For a route's `openapi_extra`."""
     schema = {
-        "title": title,
+        "title": "Form",
         "type": "object",
         "properties": {
             n: _SCHEMAS[p.kind] | {"description": p.description} for n, p in parts.items()

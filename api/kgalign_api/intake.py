@@ -11,7 +11,7 @@ from kgalign.settings import checked
 from kgalign.store.graphs import add_graph
 from kgalign.store.jobs import NewGraph, Submission, submit_job
 from kgalign.store.rows import Row
-from kgalign.store.uploads import Upload, storing
+from kgalign.store.uploads import Upload, stored_name, storing
 from kgalign_api.forms import Form, Part
 from kgalign_api.service import Service
 
@@ -36,7 +36,7 @@ JOB_PARTS = {
 
 
 def take_graph(service: Service, form: Form) -> Row:
-    settings = checked(ReadingSettings, form.config)
+    settings = _for_stored_files(checked(ReadingSettings, form.config))
     with storing(service.store, form.uploads, lambda u, path: _check(u, path, settings)) as files:
         graph = add_graph(service.store, service.owner, files, settings.model_dump(mode="json"))
         service.dispatcher.dispatch(graph["id"])
@@ -57,13 +57,13 @@ def take_job(service: Service, form: Form, idempotency_key: str | None) -> Row:
             raise InputError(cause, part="config")
 
     def check(upload: Upload, path: Path) -> None:
-        _check(upload, path, config.reading(_owning_part(upload.part)))
+        _check(upload, path, _for_stored_files(config.reading(_owning_part(upload.part))))
 
     with storing(service.store, form.uploads, check) as files:
         graphs: dict[Side, NewGraph | str] = {}
         for side in SIDES:
             own = [file for file in files if _owning_part(file.part) == side]
-            settings = config.reading(side).model_dump(mode="json")
+            settings = _for_stored_files(config.reading(side)).model_dump(mode="json")
             graphs[side] = NewGraph(own, settings) if own else form.texts[f"{side}_id"].strip()
         lists = [file for file in files if _owning_part(file.part) not in SIDES]
         submission = Submission(graphs, lists, config.as_dict(), idempotency_key)
@@ -76,9 +76,14 @@ def _owning_part(part: str) -> str:
     return part.removesuffix("_attributes")
 
 
+def _for_stored_files(settings: ReadingSettings) -> ReadingSettings:
+    names = tuple(map(stored_name, settings.attribute_files))
+    return settings.model_copy(update={"attribute_files": names})
+
+
 def _check(upload: Upload, path: Path, settings: ReadingSettings) -> None:
     if upload.part.endswith("attributes"):
-        settings = settings.model_copy(update={"layout": "attributes"})
+        settings = settings.of_attributes()
     if upload.part.startswith("dangling"):
         check_beginning(path, "ids", upload.part, settings)
     else:

@@ -48,7 +48,18 @@ def handle_errors(app: FastAPI) -> None:
 
 
 async def _handle(request: Request, error: Exception) -> Response:
-    return problem_response(_as_problem(error), getattr(error, "headers", None))
+    document = _as_problem(error)
+    allowed = _allowed_methods(request) if document.status == 405 else None
+    return problem_response(
+        document, {"Allow": allowed} if allowed else getattr(error, "headers", None)
+    )
+
+
+def _allowed_methods(request: Request) -> str:
+    """Starlette would name only those of the first route with this path."""
+    path = getattr(request.scope.get("route"), "path_format", None)
+    methods = {method.upper() for method in request.app.openapi()["paths"].get(path, ())}
+    return ", ".join(sorted(methods | ({"HEAD"} if "GET" in methods else set())))
 
 
 def _as_problem(error: Exception) -> Problem:

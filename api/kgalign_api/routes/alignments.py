@@ -6,6 +6,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 from starlette.concurrency import run_in_threadpool
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from kgalign.answer import Answer, Ranking, Side
 from kgalign.evaluation.outcomes import Outcome
@@ -20,6 +21,15 @@ router = APIRouter(tags=["results"], responses=problems(404, 409))
 
 MAX_CHOICES = 100
 Count = Annotated[int | None, Field(ge=1, le=1000, description="The most candidates to show.")]
+
+
+class AnyText(PathConvertor):
+    """An id may hold slashes, and even line breaks."""
+
+    regex = "(?s:.*)"
+
+
+register_url_convertor("any_text", AnyText())
 
 
 class JobAnswer(Answer, frozen=True):
@@ -59,7 +69,7 @@ class LookupResult(BaseModel):
     missing: list[str] = Field(description="The ids that have no answer.")
 
 
-@router.get("/alignments/{entity:path}", response_model=JobAnswer)
+@router.get("/alignments/{entity:any_text}", response_model=JobAnswer)
 async def get_answer(
     request: Request,
     entity: Annotated[str, Path(description="The id, percent-encoded.")],

@@ -25,7 +25,7 @@ POLL_SECONDS = 0.1
 KEEP_ALIVE_SECONDS = 15
 STREAM = {
     "description": "Each event's data is JSON: `state`, `attempt`, `time` and a job's `progress`.",
-    "content": {"text/event-stream": {"schema": {"type": "string"}}},
+    "content": {"text/event-stream": {"schema": {}}},
 }
 ENDED = {"description": "The job has finished and no event is left, so do not reconnect."}
 

@@ -26,7 +26,7 @@ class GraphPage(BaseModel):
     "",
     status_code=202,
     responses=problems(400, 413, 429),
-    openapi_extra=request_body("GraphForm", GRAPH_PARTS),
+    openapi_extra=request_body(GRAPH_PARTS),
 )
 async def upload_graph(service: Served, request: Request, response: Response) -> UploadedGraph:
     """A worker reads the graph. Poll `Location` to see what it made of the files."""

@@ -41,7 +41,7 @@ def shown(row: Row, ranking: Ranking = "final") -> Job:
     "",
     status_code=202,
     responses=problems(400, 404, 413, 429),
-    openapi_extra=request_body("JobForm", JOB_PARTS),
+    openapi_extra=request_body(JOB_PARTS),
 )
 async def submit_job(
     service: Served,

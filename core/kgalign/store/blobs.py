@@ -39,6 +39,7 @@ class BlobStore:
         """Make what was written durable, and visible to other machines."""
         path = self._folder / key
         if self.remote:
+            self._files.makedirs(self._remote(key).rpartition("/")[0], exist_ok=True)
             self._files.put_file(str(path), self._remote(key))
             return
         folders = path.parents[: len(Path(key).parts)] if os.name == "posix" else ()

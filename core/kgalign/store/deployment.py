@@ -14,7 +14,7 @@ class Deployment(BaseSettings):
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("kgalign"))
     database_url: str | None = Field(default=None, repr=False)
-    broker_url: str | None = Field(default=None, repr=False)
+    broker_url: str | None = Field(default=None, repr=False, pattern=r"^[a-z][a-z+]*://")
     storage_url: str | None = Field(default=None, repr=False)
     lease_seconds: float | None = Field(default=None, gt=0)
     max_upload: ByteSize = ByteSize(20 * 2**30)

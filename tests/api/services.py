@@ -1,0 +1,140 @@
+"""kgalign's own processes, started as an operator would start them."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+
+from kgalign_cli.demo import EXAMPLE
+from tests.api.servers import eventually, free_port
+
+LAUNCHER = Path(__file__).with_name("scripted.py")
+FILES = {path.stem: (path.name, path.read_bytes()) for path in EXAMPLE.iterdir()}
+ATLAS = "http://atlas.example/"
+
+
+def environment(**settings):
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("KGALIGN_")}
+    return inherited | {f"KGALIGN_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+class Service:
+    """With `broker_url`, an API and a worker that share no data folder; else one process."""
+
+    def __init__(self, folder, **settings):
+        self.folder, self.settings, self.port = folder, settings, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.http = httpx.Client(base_url=self.url, timeout=200, trust_env=False)
+        self.production = "broker_url" in settings
+        self.storage = folder / "storage" if self.production else folder / "api" / "storage"
+        if self.production:
+            # To kgalign this file system is as remote as S3: it works on cached copies.
+            settings.setdefault("storage_url", f"dir://storage::file://{folder}")
+        self.processes = {}
+
+    @property
+    def runner(self):
+        """The name of the process that runs jobs."""
+        return "worker" if self.production else "api"
+
+    def __enter__(self):
+        try:
+            for name in dict.fromkeys([self.runner, "api"]):
+                self.start(name)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.http.close()
+        for name in list(self.processes):
+            self.stop(name)
+
+    def start(self, name):
+        arguments = ["serve", "--port", str(self.port)] if name == "api" else ["worker"]
+        with (self.folder / f"{name}.log").open("a") as log:
+            process = self.processes[name] = subprocess.Popen(
+                [sys.executable, LAUNCHER, *arguments],
+                env=environment(data_dir=self.folder / name, **self.settings),
+                stdout=log,
+                stderr=log,
+            )
+        if name == "api":
+            eventually(lambda: process.poll() is not None or self._answers())
+            assert process.poll() is None, (self.folder / "api.log").read_text()
+
+    def stop(self, name, how=signal.SIGTERM):
+        process = self.processes.pop(name)
+        process.send_signal(how)
+        try:
+            return process.wait(30)
+        finally:
+            process.kill()
+
+    def post(self, files=FILES, config=None, headers=None, **fields):
+        data = fields | ({"config": json.dumps(config)} if config else {})
+        return self.http.post("/jobs", files=files, data=data, headers=headers)
+
+    def submit(self, *arguments, **keywords):
+        reply = self.post(*arguments, **keywords)
+        assert reply.status_code == 202, reply.text
+        return reply.json()["id"]
+
+    def get(self, path, **parameters):
+        reply = self.http.get(path, params=parameters)
+        assert reply.status_code == 200, reply.text
+        return reply.json()
+
+    def finished(self, job):
+        return self.get(f"/jobs/{job}", wait=180)
+
+    def run(self, *arguments, **keywords):
+        job = self.finished(self.submit(*arguments, **keywords))
+        assert job["state"] == "succeeded", job["error"]
+        return job
+
+    def held(self, gate):
+        """A job that runs until the file `gate` exists, and the id of its process."""
+        job = self.submit(config={"method": "scripted", "gate": str(gate)})
+        return job, self.process_of(job)
+
+    def process_of(self, job, attempt=1):
+        def reported():
+            now = self.get(f"/jobs/{job}")
+            return now["attempt"] == attempt and now["progress"]["figures"].get("pid")
+
+        return int(eventually(reported))
+
+    def events(self, job, **headers):
+        lines = self.http.get(f"/jobs/{job}/events", headers=headers).text.splitlines()
+        return [json.loads(line[5:]) for line in lines if line.startswith("data:")]
+
+    def stored(self):
+        return sorted(path for path in self.storage.rglob("*") if path.is_file())
+
+    def clear(self):
+        for kind in ("jobs", "graphs"):
+            for item in self.get(f"/{kind}", limit=1000)["items"]:
+                assert self.http.delete(f"/{kind}/{item['id']}").status_code == 204
+
+    def _answers(self):
+        with suppress(httpx.TransportError):
+            return self.http.get("/healthz").is_success
+
+
+def problem(reply, status):
+    assert reply.status_code == status, reply.text
+    assert reply.headers["content-type"] == "application/problem+json"
+    assert reply.json()["status"] == status
+    return reply.json()
+
+
+def is_gone(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout
+    return state.strip()[:1] in (b"", b"Z")

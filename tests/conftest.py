@@ -1,0 +1,89 @@
+"""Real servers, and kgalign in both deployments on them."""
+
+import os
+from contextlib import closing, contextmanager
+
+import pytest
+
+from kgalign.store.deployment import Deployment
+from kgalign.store.store import Store
+from kgalign_migrations import upgrade
+from tests.api.servers import MissingServerError, Postgres, Redis
+from tests.api.services import Service
+
+DEPLOYMENTS = ["embedded", "production"]
+
+
+def _started(server):
+    try:
+        return server()
+    except MissingServerError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with _started(Postgres) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis():
+    with _started(Redis) as server:
+        yield server
+
+
+@contextmanager
+def _service(request, tmp_path_factory, deployment, **settings):
+    if deployment == "production":
+        settings["database_url"] = request.getfixturevalue("postgres").new_database()
+        settings["broker_url"] = request.getfixturevalue("redis").new_database()
+    with Service(tmp_path_factory.mktemp(deployment), **settings) as service:
+        yield service
+
+
+@pytest.fixture(scope="session")
+def shared_embedded(request, tmp_path_factory):
+    with _service(request, tmp_path_factory, "embedded", max_upload="20MiB") as service:
+        yield service
+
+
+@pytest.fixture(scope="session")
+def shared_production(request, tmp_path_factory):
+    with _service(request, tmp_path_factory, "production", max_upload="20MiB") as service:
+        yield service
+
+
+@pytest.fixture
+def embedded(shared_embedded):
+    """A service with no jobs or graphs, for what does not depend on the deployment."""
+    shared_embedded.clear()
+    return shared_embedded
+
+
+@pytest.fixture(params=DEPLOYMENTS)
+def service(request):
+    """Each deployment in turn, with no jobs or graphs."""
+    service = request.getfixturevalue(f"shared_{request.param}")
+    service.clear()
+    return service
+
+
+@pytest.fixture(scope="module", params=DEPLOYMENTS)
+def fragile(request, tmp_path_factory):
+    """Each deployment with a short lease, for tests that kill its processes."""
+    with _service(request, tmp_path_factory, request.param, lease_seconds=3) as service:
+        yield service
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def empty_store(request, tmp_path):
+    url = request.getfixturevalue("postgres").new_database() if request.param != "sqlite" else None
+    with closing(Store(Deployment.model_construct(data_dir=tmp_path, database_url=url))) as store:
+        yield store
+
+
+@pytest.fixture
+def store(empty_store):
+    upgrade(empty_store.database)
+    return empty_store
