@@ -47,7 +47,8 @@ def conclude(embedded: Embedded, settings: NeuralSettings, listener: Listener) -
         normalised = csls(pairs, similarity, settings.csls_k)
     listener(Progress("assigning", NORMALISED, {"search_recall": comparison.recall}))
     odds = log_odds(embedded, comparison)
-    calibration = calibrate(embedded, pairs, probabilities(embedded, pairs, odds))
+    calibration = calibrate(embedded, pairs, odds)
+    odds += np.float32(calibration.lift)
 
     # The held-out seeds have served, and are seeds again.
     free = ~(np.isin(pairs.source, embedded.held_out) | np.isin(pairs.target, embedded.held_out))

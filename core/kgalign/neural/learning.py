@@ -97,11 +97,10 @@ def likely_matches(
     """(pairs, 2) chosen afresh each turn, so that a wrong match can be dropped."""
     comparison = compare(embedded, TURN_SEARCH_K, settings, lambda done: listener(note))
     pairs = comparison.pairs
-    probability = probabilities(embedded, pairs, log_odds(embedded, comparison))
-    trust = calibrate(embedded, pairs, probability).trust
-    return np.column_stack([pairs.source, pairs.target])[
-        trust * probability > settings.turn_probability
-    ]
+    odds = log_odds(embedded, comparison)
+    # Without the lift: a wrong match that is trained on costs more than a right one left out.
+    probability = probabilities(embedded, pairs, odds) * calibrate(embedded, pairs, odds).trust
+    return np.column_stack([pairs.source, pairs.target])[probability > settings.turn_probability]
 
 
 def _apart(pairs: Indices, others: Indices) -> Indices:

@@ -1,11 +1,11 @@
 """Refit the shipped embedding scorer: `python -m kgalign.neural.refit TASKS CACHE`.
 
-TASKS holds a folder for each task in RUNS. CACHE keeps checkpoints and features between runs.
+TASKS holds a folder for each task named below. CACHE keeps checkpoints and features between runs.
 """
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,23 +20,24 @@ from kgalign.neural.settings import NeuralSettings
 from kgalign.signals.embeddings import SCORER
 from kgalign.task import Pairs, Task
 
-SINGLE_TURN = {"method": "wogcl", "turns": 1}
-RUNS: list[tuple[str, dict[str, Any]]] = [
+SINGLE_TURNS: list[tuple[str, dict[str, Any]]] = [
     ("dbp15k-zh", {"method": "dual-amn"}),
     ("dbp15k-zh", {"method": "gat"}),
     ("openea-dw-dangling", {"method": "mraea"}),
-    ("openea-dw-dangling", SINGLE_TURN),
-    ("dbpedia-zh-dangling", SINGLE_TURN),
-    ("dbp15k-zh", {"method": "wogcl"}),
-    ("openea-dw-dangling", {"method": "wogcl"}),
-    ("dbpedia-zh-dangling", {"method": "wogcl"}),
+    ("openea-dw-dangling", {"method": "wogcl", "turns": 1}),
+    ("dbpedia-zh-dangling", {"method": "wogcl", "turns": 1}),
 ]
-"""Runs of several turns come last: they choose their matches with the scorer fitted so far."""
+SEVERAL_TURNS: list[tuple[str, dict[str, Any]]] = [
+    (name, {"method": "wogcl"})
+    for name in ("dbp15k-zh", "openea-dw-dangling", "dbpedia-zh-dangling")
+]
+"""These choose their matches with a scorer, so one is first fitted without them."""
 SCHEDULE = [(100, 1e-2), (60, 3e-3), (40, 5e-4)]
 
 
-def example(folder: Path, settings: NeuralSettings, cache: Path) -> dict[str, Any]:
+def example(folder: Path, values: dict[str, Any], cache: Path) -> dict[str, Any]:
     """One run's scored pairs with their features and truth."""
+    settings = cast(NeuralSettings, method_settings(values))
     path = cache / f"{folder.name}-{settings.method}-{settings.turns}.npz"
     if not path.exists():
         solved = read_solved(folder)
@@ -53,13 +54,13 @@ def example(folder: Path, settings: NeuralSettings, cache: Path) -> dict[str, An
         return dict(arrays)
 
 
-def fit(examples: list[dict[str, Any]]) -> None:
+def fit(examples: list[dict[str, Any]], effort: int) -> None:
     fitter = Fitter(np.concatenate([each["features"][::10] for each in examples]), (24, 12))
     for each in examples:
         pairs, judged = Pairs(each["source"], each["target"]), each["judged"]
         fitter.add(each["features"], matching_lesson(pairs, each["right"], judged, judged))
     for steps, rate in SCHEDULE:
-        print(f"loss {fitter.train(steps, rate):.4f}", flush=True)
+        print(f"loss {fitter.train(effort * steps, rate):.4f}", flush=True)
     fitter.network().save(SCORER)
 
 
@@ -68,15 +69,10 @@ def main() -> None:
     parser.add_argument("tasks", type=Path)
     parser.add_argument("cache", type=Path)
     arguments = parser.parse_args()
-    for iterative in (False, True):
-        runs = [(name, method_settings(values)) for name, values in RUNS]
-        fit(
-            [
-                example(arguments.tasks / name, settings, arguments.cache)
-                for name, settings in runs
-                if isinstance(settings, NeuralSettings) and (iterative or settings.turns == 1)
-            ]
-        )
+    examples: list[dict[str, Any]] = []
+    for runs, effort in ((SINGLE_TURNS, 1), (SEVERAL_TURNS, 3)):
+        examples += [example(arguments.tasks / name, run, arguments.cache) for name, run in runs]
+        fit(examples, effort)
 
 
 if __name__ == "__main__":
