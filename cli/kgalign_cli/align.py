@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from kgalign.startup import keep_pandas_out
 from kgalign_cli.options import parse_assignments
 
 if TYPE_CHECKING:
@@ -66,6 +67,7 @@ def align(
     ] = None,
 ) -> None:
     """Align two graphs and write an export of the answers."""
+    keep_pandas_out()
     from kgalign.config import parse_config
     from kgalign.formats.exports import ExportInput, ExportOptions, export, find_export
     from kgalign.settings import checked

@@ -1,6 +1,8 @@
 """Gathering a graph from its files."""
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,6 +21,7 @@ from kgalign.graph.builder import BLANK, GraphBuilder
 from kgalign.graph.graph import Graph
 from kgalign.graph.report import FileReport, ReadingReport
 
+BATCHES_AHEAD = 8
 SAMPLE_FACTS = 6
 SAMPLE_CHARACTERS = 200
 
@@ -38,7 +41,7 @@ class GraphReader:
         else:
             from kgalign.formats.rdf.syntaxes import read_rdf
 
-            self._add(source.report, map(self._scoped, read_rdf(source, format)))
+            self._add(source.report, map(self._scoped, _ahead(read_rdf(source, format))))
         report = source.report
         if not report.facts and report.layout != "records":
             raise InputError(" ".join(["The file holds no facts.", *skipped_warnings(source)]))
@@ -70,7 +73,7 @@ class GraphReader:
             self._records.append(records := read_records(layout))
             self._builder.add_nodes(records.ids)
         else:
-            self._add(table.report, read_triples(layout))
+            self._add(table.report, _ahead(read_triples(layout)))
 
     def _scoped(self, facts: Facts) -> Facts:
         """A blank node's label means something only within its file."""
@@ -101,3 +104,12 @@ class GraphReader:
                 self._builder.add_nodes(facts.subjects.filter(empty))
                 columns = [column.filter(pc.invert(empty)) for column in columns]
             self._builder.add_literals(*columns)
+
+
+def _ahead(batches: Iterator[Facts]) -> Iterator[Facts]:
+    """Parse on another thread while this one numbers the terms."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = deque(pool.submit(lambda: next(batches, None)) for _ in range(BATCHES_AHEAD))
+        while (facts := coming.popleft().result()) is not None:
+            coming.append(pool.submit(lambda: next(batches, None)))
+            yield facts

@@ -120,3 +120,10 @@ def test_valid_files_of_the_w3c_suites_give_what_a_strict_parser_finds(tmp_path)
             wrong.append((path.name, "misread"))
     assert checked > 800
     assert wrong == []
+
+
+def test_turtle_goes_on_after_a_skipped_statement(save):
+    content = "@prefix : <http://x/> .\n:a :p :b .\n:c :p no:d .\n:e :p :f .\n"
+    graph = read_graph(save(content), skip_bad_lines=True)
+    assert set(graph.ids.to_pylist()) == {f"http://x/{name}" for name in "abef"}
+    assert graph.report.files[0].skipped_lines[0].line == 3

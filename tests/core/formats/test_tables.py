@@ -191,3 +191,13 @@ def test_a_column_may_list_the_ids_of_another_table(facts):
 
 def test_a_data_frame_of_triples(facts):
     assert facts(read_graph(polars.DataFrame(ROWS, orient="row")))[0] == set(ROWS)
+
+
+def test_a_mark_for_a_missing_value_is_no_entity(save, facts):
+    graph = read_graph(save("id,name,boss\ne1,NA,NA\ne2,Bo,e1\ne3,Cy,NA\n"))
+    assert (facts(graph)[0], graph.entities) == ({("e2", "boss", "e1")}, 3)
+    assert ("e1", "name", "NA") in facts(graph)[1]
+
+
+def test_a_first_triple_about_an_id_is_no_header(save):
+    assert len(read_graph(save("Lyon\tid\tLYS\n" + TSV)).triples) == 4

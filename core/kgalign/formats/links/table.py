@@ -42,7 +42,8 @@ def table_links(table: Table) -> Links:
     if denied:
         table.warnings.append(f"{denied:,} rows do not say 'the same', and were left out.")
     maybe_header = grid.names is None and stated is None and (wordy or words.is_numbered(first))
-    return Links(*(text(pa.chunked_array(side, TEXT)) for side in sides), maybe_header=maybe_header)
+    sources, targets = (text(pa.chunked_array(side, TEXT)) for side in sides)
+    return Links(sources, targets, maybe_header)
 
 
 def table_ids(table: Table) -> pa.Array:

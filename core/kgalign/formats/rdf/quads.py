@@ -4,7 +4,6 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,9 +12,9 @@ import pyoxigraph as ox
 from kgalign.errors import InputError
 from kgalign.formats.facts import Facts
 from kgalign.formats.file import File, bad_line
-from kgalign.graph.text import buffers, text
+from kgalign.formats.rdf.lines import Lines
 
-BATCH = 8192
+BATCH = 16_384
 ROOT = "x-kgalign://relative"
 BASE = f"{ROOT}/-/"
 """Relative IRIs need a base. It is taken off again, so that they come back as written."""
@@ -43,13 +42,16 @@ class Stream(io.RawIOBase):
 def parse_stream(
     file: File, chunks: Iterable[bytes], syntax: ox.RdfFormat, first_line: int = 1
 ) -> Iterator[Facts]:
-    """Invalid IRIs are let through, as public dumps are full of them."""
+    """Invalid IRIs are let through, as public dumps are full of them.
+
+    Having Oxigraph write N-Quads, and cutting those up, is far quicker than a visit to each term.
+    """
     stream = Stream(chunks)
     parser = ox.parse(stream, syntax, base_iri=BASE, lenient=True)  # type: ignore[arg-type]
     while True:
-        quads: list[ox.Quad] = []
+        written = io.BytesIO()
         try:
-            quads.extend(islice(parser, BATCH))
+            ox.serialize(islice(parser, BATCH), written, ox.RdfFormat.N_QUADS)
         except SyntaxError as error:
             if stream.error:
                 raise stream.error from None
@@ -63,9 +65,9 @@ def parse_stream(
         else:
             if stream.error:
                 raise stream.error
-            if not quads:
+            if not written.tell():
                 return
-        yield from facts_of(quads)
+        yield from _facts(file, written.getvalue())
 
 
 def syntax_cause(error: SyntaxError) -> str:
@@ -75,31 +77,20 @@ def syntax_cause(error: SyntaxError) -> str:
     return f"{cause}: the file may be truncated" if "Unexpected end" in cause else cause
 
 
-def facts_of(quads: Iterable[Any]) -> list[Facts]:
-    """Graph names, datatypes and language tags are dropped, as are triples used as terms."""
-    links: list[str] = []
-    literals: list[str] = []
-    named, literal, blank = ox.NamedNode, ox.Literal, ox.BlankNode
-    for quad in quads:
-        subject, object_ = quad.subject, quad.object
-        head, kind = subject.value if type(subject) is named else str(subject), type(object_)
-        if kind is named:
-            links += head, quad.predicate.value, object_.value
-        elif kind is literal:
-            literals += head, quad.predicate.value, object_.value
-        elif kind is blank:
-            links += head, quad.predicate.value, str(object_)
-    return [
-        Facts(*(_ids(links[place::3]) for place in range(3)), literal=False),
-        Facts(_ids(literals[::3]), _ids(literals[1::3]), text(literals[2::3]), literal=True),
-    ]
+def _facts(file: File, block: bytes) -> Iterator[Facts]:
+    lines = Lines(block)
+    for _, line in lines.unusual():
+        try:
+            lines.parse(line)
+        except SyntaxError:
+            cause = f"An IRI holds a line break or a '>', in {line.strip()[:200]!r}"
+            bad_line(file.report, file.settings, None, cause)
+    for facts in lines.facts():
+        objects = facts.objects if facts.literal else _relative(facts.objects)
+        yield Facts(_relative(facts.subjects), _relative(facts.predicates), objects, facts.literal)
 
 
-def _ids(iris: list[str]) -> pa.Array:
-    ids = text(iris)
-    if (buffers(ids)[1] == ord("\n")).any():
-        runaway = next(iri for iri in iris if "\n" in iri)
-        raise InputError(f"An IRI lacks its closing '>': {runaway[:100]!r}.")
-    if pc.starts_with(ids, ROOT).true_count:
-        return pc.replace_substring_regex(ids, f"^{ROOT}(/-/)?", "")
-    return ids
+def _relative(iris: pa.Array) -> pa.Array:
+    if pc.starts_with(iris, ROOT).true_count:
+        return pc.replace_substring_regex(iris, f"^{ROOT}(/-/)?", "")
+    return iris

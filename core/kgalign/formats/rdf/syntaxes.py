@@ -16,7 +16,7 @@ from kgalign.formats.rdf.xml import checked_xml
 
 def read_rdf(file: File, format: Format) -> Iterator[Facts]:
     if format == "xml":
-        if b"22-rdf-syntax-ns#" not in file.head:
+        if b"22-rdf-syntax-ns#" not in file.head and ".rdf" not in file.path.suffixes:
             raise InputError("This is XML, but not RDF/XML.")
         file.report.format = "rdf/xml"
         return parse_stream(file, checked_xml(file), ox.RdfFormat.RDF_XML)

@@ -63,7 +63,7 @@ def _start(file: File) -> bytes:
 
 def _delimiter(start: bytes, usual_width: int) -> tuple[str, int]:
     """The one that cuts the most rows into the same number of cells, and that number."""
-    fits = {}
+    fits: dict[str, tuple[float, bool, bool, int]] = {}
     for delimiter in FORMATS:
         rows = list(islice(_rows([start], 1, delimiter, delimiter != "\t"), SAMPLE_ROWS))
         rows = [row for row in rows if any(row.cells)]

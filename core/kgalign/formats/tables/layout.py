@@ -73,15 +73,15 @@ def _has_header(grid: Grid, stated: str | None) -> bool:
     is_record = stated == "records" or (len(first) > 3 and not stated)
     if any(row.cells == first for row in body) and words.fact_places(first) and len(first[0]) > 1:
         return True  # Files joined end to end repeat their header.
-    named = words.fact_places(first) or words.id_named(first) is not None
-    is_fact = len(first) == 3 and any(row.cells[1] == first[1] for row in body)
+    wordy = sum(map(words.is_wordy, first))
     # Single letters, such as s p o, may as well be the ids of a toy graph.
-    if named and not is_fact and (max(map(len, first)) > 1 or not _recurs(grid)):
+    if words.fact_places(first) and (max(map(len, first)) > 1 or not _recurs(grid)):
+        return len(first) != 3 or all(row.cells[1] != first[1] for row in body)
+    if words.id_named(first) is not None and (is_record or (wordy > 1 and not _recurs(grid))):
         return True
     if words.is_numbered(first):
         prefix = first[0][:-1]
         return not any(row.cells[0].removeprefix(prefix).isdigit() for row in body) and bool(body)
-    wordy = sum(map(words.is_wordy, first))
     if is_record and (words.names_columns(first) or (2 * wordy > len(first) and _stands_out(grid))):
         return True
     if not is_record and (wordy < len(first) or not body or _recurs(grid)):

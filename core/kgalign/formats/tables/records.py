@@ -16,6 +16,8 @@ from kgalign.graph.text import TEXT, text
 from kgalign.settings import nearest
 
 NUMBER = r"^[+-]?\d+([.,]\d+)?$"
+MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "\\N", "-"}
+"""In a column of ids these name nothing, unless a record has that id."""
 RELATION_SHARE = 0.8
 """A column is a relation when this share of its cells are ids. A few may be out of date."""
 
@@ -66,12 +68,16 @@ def record_facts(
             advice = nearest(name, names)
             raise InputError(f"There is no column {name!r} for relation_columns. {advice}")
     known = pa.concat_arrays([records.ids for records in tables])
+    missing = text(MISSING - set(known.filter(pc.is_in(known, text(MISSING))).to_pylist()))
     for records in tables:
         for name, encoded in records.columns:
             cells = text(encoded)
             filled = pc.not_equal(cells, "")
             ids, cells = records.ids.filter(filled), cells.filter(filled)
-            relation = _holds_ids(name, ids, cells, known) if stated is None else name in stated
+            present = pc.invert(pc.is_in(cells, missing))
+            references = ids.filter(present), cells.filter(present)
+            relation = _holds_ids(name, *references, known) if stated is None else name in stated
+            ids, cells = references if relation else (ids, cells)
             records.table.report.columns[name] = "relation" if relation else "literal"
             predicates = pa.repeat(pa.scalar(name, TEXT), len(ids))
             objects = cells if relation else literal_texts(cells)

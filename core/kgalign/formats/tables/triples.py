@@ -1,18 +1,16 @@
 """A table with a fact to a row."""
 
-import re
 from collections.abc import Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kgalign.formats.escapes import unescaped
 from kgalign.formats.facts import Facts, split_facts
 from kgalign.formats.tables.layout import Layout
-from kgalign.graph.text import TEXT, buffers, text
+from kgalign.graph.text import TEXT, buffers
 
 RDF_LITERAL = r'(?s)^"(.*)"(?:@[A-Za-z]+(?:-[A-Za-z0-9]+)*|\^\^\S+)?$'
-ESCAPE = re.compile(r"""\\(u[0-9A-Fa-f]{4}|U00(?:0[0-9A-Fa-f]|10)[0-9A-Fa-f]{4}|[tbnrf"'\\])""")
-ESCAPED = dict(zip("tbnrf", "\t\b\n\r\f", strict=True))
 IMPLIED = {"triples": "related", "attributes": "label"}
 """The predicate of a table that has two columns."""
 
@@ -47,20 +45,7 @@ def literal_texts(cells: pa.Array) -> pa.Array:
     if not literal.true_count:
         return cells
     texts = pc.replace_substring_regex(cells, RDF_LITERAL, r"\1")
-    escaped = pc.and_(literal, pc.match_substring(texts, "\\"))
-    return pc.replace_with_mask(
-        texts, escaped, text(map(_unescaped, texts.filter(escaped).to_pylist()))
-    )
-
-
-def _unescaped(literal: str) -> str:
-    def character(found: re.Match[str]) -> str:
-        code = found[1]
-        return chr(int(code[1:], 16)) if len(code) > 1 else ESCAPED.get(code, code)
-
-    # Java writes a character beyond U+FFFF as two escapes.
-    units = ESCAPE.sub(character, literal).encode("utf-16", "surrogatepass")
-    return units.decode("utf-16", "replace")
+    return pc.if_else(literal, unescaped(texts), cells)
 
 
 def _bare(predicates: pa.Array) -> pa.Array:
