@@ -68,7 +68,7 @@ class OpenResults:
         asked = self._asked.get(arguments)
         if asked is None or now - asked[0] > FRESH_SECONDS:
             self._asked = {k: v for k, v in self._asked.items() if now - v[0] <= FRESH_SECONDS}
-            asked = now, asyncio.ensure_future(run_in_threadpool(load, *arguments))
+            asked = now, asyncio.ensure_future(run_in_threadpool(_retried, load, *arguments))
             self._asked[arguments] = asked
         future = asked[1]
         try:
@@ -89,3 +89,11 @@ class OpenResults:
         with self._store.database.reading() as connection:
             newest = newest_succeeded(connection, owner)
         return [(job, self._open_ids(job, attempt)) for job, attempt in newest]
+
+
+def _retried(load: Callable[..., Value], *arguments: str) -> Value:
+    try:
+        return load(*arguments)
+    except FileNotFoundError:
+        # A job was deleted between reading its row and opening its files.
+        return load(*arguments)

@@ -7,12 +7,11 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from sqlalchemy.exc import OperationalError
-from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from kgalign.errors import InputError
+from kgalign.store.database import UNAVAILABLE
 from kgalign.store.problems import Problem, ProblemError, input_problem, problem
 
 logger = logging.getLogger(__name__)
@@ -43,7 +42,7 @@ def problem_response(document: Problem, headers: Mapping[str, str] | None = None
 
 def handle_errors(app: FastAPI) -> None:
     expected = (InputError, ProblemError, RequestValidationError, HTTPException, ClientDisconnect)
-    for kind in (*expected, OperationalError, PoolTimeoutError, OSError, Exception):
+    for kind in (*expected, *UNAVAILABLE, OSError, Exception):
         app.add_exception_handler(kind, _handle)
 
 
@@ -74,7 +73,7 @@ def _as_problem(error: Exception) -> Problem:
             return problem(error.status_code, error.detail)
         case ClientDisconnect():
             return problem(400, "The upload broke off.")
-        case OperationalError() | PoolTimeoutError():
+        case _ if isinstance(error, UNAVAILABLE):
             logger.error("The database cannot be used: %s", getattr(error, "orig", error))
             return problem(503, "The database cannot be used. Try again.")
         case OSError():

@@ -19,5 +19,8 @@ def serve(
     deployment = from_environment()
     with listen(host, port) as listener, hosted(deployment, listener) as (server, url):
         say(f"kgalign is at {url}, its API docs at {url}/docs")
-        say(f"Data is in {deployment.data_dir}. Ctrl-C stops the service.")
+        if deployment.broker_url:
+            say("Jobs wait for `kgalign worker`. Ctrl-C stops the API.")
+        else:
+            say(f"The data folder is {deployment.data_dir}. Ctrl-C stops the service.")
         server.run([listener])

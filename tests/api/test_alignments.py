@@ -36,6 +36,7 @@ def test_the_newest_job_answers_unless_the_graphs_differ(service):
     assert [c["job"] for c in problem(service.http.get(path), 409)["choices"]] == [third, second]
     assert service.get("/alignments/http://catalogue.example/n1")["job"] == third
     assert len(service.get(path, job=first, k=1)["candidates"]) == 1
+    assert problem(service.http.get(path, params={"k": 0}), 422)["part"] == "k"
     service.http.delete(f"/jobs/{third}")
     assert service.get(path)["job"] == second
     problem(service.http.get(path, params={"side": "target"}), 404)

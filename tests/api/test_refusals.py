@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.api.services import FILES, problem
+from tests.api.services import FILES, Service, problem
 
 WITHOUT_SOURCE = {part: file for part, file in FILES.items() if part != "source"}
 
@@ -81,3 +81,11 @@ def test_the_api_loads_neither_torch_nor_numba(service):
         pytest.skip("Only Linux lists a process's libraries in /proc.")
     maps = Path(f"/proc/{service.processes['api'].pid}/maps").read_text()
     assert [name in maps for name in ("pyarrow/", "torch/", "numba/")] == [True, False, False]
+
+
+def test_an_allowed_origin_may_read_replies(tmp_path):
+    allowed = "http://127.0.0.1:3333"
+    with Service(tmp_path, allowed_origins=f"https://a.example, {allowed}/") as service:
+        reply = service.http.get("/jobs", headers={"Origin": allowed})
+        assert (reply.status_code, reply.headers["Access-Control-Allow-Origin"]) == (200, allowed)
+        problem(service.http.get("/jobs", headers={"Origin": "https://b.example"}), 403)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import update
 
-from kgalign.store import queue, tables
+from kgalign.store import database, queue, tables
 from kgalign.store.jobs import NewGraph, Submission, cancel_job, delete_job, submit_job
 from kgalign.store.problems import ProblemError, problem
 from kgalign.store.references import new_folders
@@ -59,6 +59,16 @@ def test_a_worker_that_wakes_after_its_lease_can_write_nothing(store):
     with pytest.raises(queue.ClaimLostError):
         queue.fail(store, late, problem(500, "Too late."))
     assert row(store, job)["state"] == "running"
+
+
+def test_a_worker_that_hangs_in_a_transaction_blocks_no_one_for_long(store, monkeypatch):
+    if store.database.sqlite:
+        pytest.skip("SQLite cannot end another process's transaction.")
+    claim = queue.claim_work(store, submit(store))
+    monkeypatch.setattr(database, "STALLED_SECONDS", 0.5)
+    with pytest.raises(database.UNAVAILABLE), queue.fenced(store, claim):
+        second = submit(store)
+    assert queue.waiting(store) == [second]
 
 
 def test_the_third_lapse_fails_the_job_but_handing_back_is_free(store):

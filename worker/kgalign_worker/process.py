@@ -15,9 +15,9 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 import pyarrow as pa
-from sqlalchemy.exc import OperationalError
 
 from kgalign.errors import InputError
+from kgalign.store.database import UNAVAILABLE
 from kgalign.store.deployment import Deployment
 from kgalign.store.problems import Problem, input_problem, problem
 from kgalign.store.queue import Claim, ClaimLostError
@@ -117,7 +117,7 @@ def _attempt(store: Store, claim: Claim) -> Ending:
         error = input_problem(mistake)
     except MemoryError:
         return Ending(failure="The worker ran out of memory.", reusable=False)
-    except (OSError, OperationalError) as fault:
+    except (OSError, *UNAVAILABLE) as fault:
         logger.exception("%s %s could not use its storage", claim.kind, claim.id)
         cause = getattr(fault, "strerror", None) or type(fault).__name__
         return Ending(failure=f"The worker could not use its storage: {cause}.", reusable=False)

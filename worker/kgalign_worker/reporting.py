@@ -5,9 +5,8 @@ import math
 import time
 from collections.abc import Mapping
 
-from sqlalchemy.exc import OperationalError
-
 from kgalign.progress import Progress
+from kgalign.store.database import UNAVAILABLE
 from kgalign.store.events import advance
 from kgalign.store.queue import Claim, fenced
 from kgalign.store.records import JobProgress
@@ -66,5 +65,5 @@ class Reporter:
         try:
             with fenced(self._store, self._claim) as connection:
                 advance(connection, self._claim.id, "running", self._last)
-        except OperationalError as error:
-            logger.warning("Job %s goes on unreported: %s", self._claim.id, error.orig)
+        except UNAVAILABLE as error:
+            logger.warning("Job %s goes on unreported: %s", self._claim.id, error)

@@ -5,9 +5,8 @@ import threading
 import time
 from contextlib import suppress
 
-from sqlalchemy.exc import OperationalError
-
 from kgalign.store import queue
+from kgalign.store.database import UNAVAILABLE
 from kgalign.store.queue import Claim, ClaimLostError
 from kgalign.store.store import Store
 from kgalign_worker.process import Ending, JobProcess
@@ -70,8 +69,8 @@ class Runner:
                     with suppress(ClaimLostError):
                         queue.beat(self._store, claim)
                     beaten = time.monotonic()
-            except OperationalError as error:
-                logger.warning("%s %s: no heartbeat: %s", claim.kind, claim.id, error.orig)
+            except UNAVAILABLE as error:
+                logger.warning("%s %s: no heartbeat: %s", claim.kind, claim.id, error)
         return ending
 
     def _replace_process(self) -> None:

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from kgalign.answer import SIDES
+from kgalign.compute import in_parallel
 from kgalign.config import parse_config
 from kgalign.evaluation.metrics import measure
+from kgalign.evaluation.truth import resolve_truth
 from kgalign.formats.reading import read_ids, read_links
 from kgalign.pipeline import align
 from kgalign.store.events import advance
@@ -48,9 +50,13 @@ def _align(store: Store, claim: Claim) -> None:
     # All files are read first, so that a bad one does not waste the alignment.
     seeds, gold = read(read_links, "seeds"), read(read_links, "gold")
     dangling = [read(read_ids, f"dangling_{side}") for side in SIDES]
+    source, target = in_parallel(
+        lambda side: load_graph(store, claim, job[f"{side}_id"], side), SIDES
+    )
+    resolve_truth(source, target, gold, *dangling)
     alignment = align(
-        load_graph(store, claim, job["source_id"], "source"),
-        load_graph(store, claim, job["target_id"], "target"),
+        source,
+        target,
         seeds,
         listener=reporter,
         workspace=workspace.path,

@@ -1,9 +1,11 @@
 """Answers: one, a page of them, or those for given ids."""
 
 from typing import Annotated, Any
+from urllib.parse import parse_qsl
 
-from fastapi import APIRouter, Path, Query, Request, Response
-from pydantic import BaseModel, Field
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
 from starlette.concurrency import run_in_threadpool
 from starlette.convertors import PathConvertor, register_url_convertor
@@ -69,14 +71,35 @@ class LookupResult(BaseModel):
     missing: list[str] = Field(description="The ids that have no answer.")
 
 
-@router.get("/alignments/{entity:any_text}", response_model=JobAnswer)
-async def get_answer(
-    request: Request,
-    entity: Annotated[str, Path(description="The id, percent-encoded.")],
-    query: Annotated[AnswerQuery, Query()],
-) -> Response:
-    """One entity's candidates and verdict. If `job` or `side` is needed, a 409 has the choices."""
-    service, entity = await service_of(request), entity.strip()
+# FastAPI's reading of parameters costs more than a whole look-up, so that route reads its own.
+ANSWER_PARAMETERS = [
+    {"name": "entity", "in": "path", "required": True, "schema": {"type": "string"}},
+    *(
+        {"name": name, "in": "query", "description": schema.get("description"), "schema": schema}
+        for name, schema in AnswerQuery.model_json_schema()["properties"].items()
+    ),
+]
+
+
+@router.get(
+    "/alignments/{entity:any_text}",
+    response_model=JobAnswer,
+    openapi_extra={"parameters": ANSWER_PARAMETERS},
+)
+async def get_answer(request: Request) -> Response:
+    """One entity's candidates and verdict, by its percent-encoded id.
+
+    If `job` or `side` is needed, the reply is a 409 with the choices.
+    """
+    try:
+        query = AnswerQuery.model_validate(
+            dict(parse_qsl(request.scope["query_string"].decode("latin-1"), True))
+        )
+    except ValidationError as error:
+        raise RequestValidationError(
+            [{**e, "loc": ("query", *e["loc"])} for e in error.errors()]
+        ) from None
+    service, entity = await service_of(request), request.path_params["entity"].strip()
     if query.job is None:
         found = await service.results.having(service.owner, entity, query.side)
     else:

@@ -8,13 +8,17 @@ from contextlib import contextmanager
 from typing import Any
 
 from sqlalchemy import URL, Connection, Double, create_engine, event, func, make_url, select
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, InternalError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
 from kgalign.errors import InputError
 
 ID_PATTERN = "^[0-9a-f]{32}$"
+UNAVAILABLE = (OperationalError, InternalError, PoolTimeoutError)
+"""What is raised when the database cannot be used just now."""
+STALLED_SECONDS = 15.0
 
 
 class Now(FunctionElement[float]):
@@ -77,8 +81,13 @@ class Database:
         with self.engine.begin() as connection:
             if self.sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-            elif lock is not None:
-                connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(lock.encode()))))
+            else:
+                # A process that hangs in a transaction must not keep its locks for ever.
+                limit = f"{STALLED_SECONDS * 1000:.0f}"
+                steps = [func.set_config("idle_in_transaction_session_timeout", limit, True)]
+                if lock is not None:
+                    steps.append(func.pg_advisory_xact_lock(zlib.crc32(lock.encode())))
+                connection.execute(select(*steps))
             yield connection
 
 
