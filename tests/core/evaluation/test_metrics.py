@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+from kgalign import align
+from kgalign.evaluation.generator import generate
+from kgalign.evaluation.metrics import auroc, measure
+from kgalign.evaluation.outcomes import OUTCOMES
+
+
+@pytest.fixture(scope="module")
+def measured():
+    task = generate(500)
+    alignment = align(task.source, task.target, task.seeds)
+    return (
+        task,
+        alignment,
+        measure(alignment, task.gold, task.dangling_source, task.dangling_target),
+    )
+
+
+def test_outcomes_follow_from_the_answers(measured):
+    task, alignment, measurement = measured
+    gold = dict(zip(task.gold.source.to_pylist(), task.gold.target.to_pylist(), strict=True))
+    dangling, expected = set(task.dangling_source.to_pylist()), []
+    for answer in (answer for answer in alignment if answer.side == "source"):
+        found = [candidate.entity for candidate in answer.candidates]
+        if answer.entity in dangling:
+            expected.append("right" if answer.verdict == "dangling" else "missed")
+        elif answer.entity not in gold:
+            expected.append("unjudged")
+        elif gold[answer.entity] in found:
+            expected.append("right" if found[0] == gold[answer.entity] else "top10")
+        else:
+            expected.append("missed")
+    assert [OUTCOMES[code] for code in measurement.outcome["final"]["source"]] == expected
+    assert set(expected) == set(OUTCOMES)
+
+
+def test_closed_ranks_count_only_gold_targets(measured):
+    _, alignment, measurement = measured
+    counterpart, beliefs = measurement.counterpart["source"], alignment.beliefs
+    among_gold, reciprocal = np.isin(beliefs.pairs.target, counterpart), []
+    for entity in np.flatnonzero(counterpart >= 0):
+        rows = among_gold & (beliefs.pairs.source == entity)
+        ranked = beliefs.pairs.target[rows][np.argsort(-beliefs.probability[rows], kind="stable")]
+        reciprocal.append((1 / (1 + np.flatnonzero(ranked == counterpart[entity]))).sum())
+    assert measurement.metrics["final"]["closed_mrr"] == pytest.approx(
+        np.mean(reciprocal), abs=2e-3
+    )
+
+
+def test_nothing_is_measured_without_gold(measured):
+    measurement = measure(measured[1])
+    assert measurement.metrics == {}
+    assert not measurement.outcome["final"]["target"].any()
+
+
+def test_gold_among_the_seeds_is_pointed_out(measured):
+    task, alignment, _ = measured
+    assert "flatters" in measure(alignment, task.seeds).warnings[0]
+
+
+def test_auroc_counts_a_tie_as_half():
+    assert auroc(np.float32([0.1, 0.5, 0.5, 0.9]), np.array([False, False, True, True])) == 0.875
