@@ -44,8 +44,8 @@ class GraphBuilder:
         self, report: ReadingReport, classes: Sequence[str] = (), prefixes: Sequence[str] = ()
     ) -> Graph:
         """`classes` and `prefixes` narrow which nodes are entities."""
-        ids, relations = self._ids.texts(), self._relations.texts()
-        attributes, values = self._attributes.texts(), self._values.texts()
+        ids, relations = self._ids.finish(), self._relations.finish()
+        attributes, values = self._attributes.finish(), self._values.finish()
         triples = distinct_rows(
             self._ids.pop("head"), self._relations.pop("relation"), self._ids.pop("tail")
         )

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from kgalign.arrays import Hashes
+from kgalign.arrays import Codes, Hashes
 from kgalign.graph.text import buffers
 
 BLOCK = 65_536
@@ -24,11 +24,15 @@ def hash_texts(texts: pa.Array) -> Hashes:
     return np.concatenate(blocks) if blocks else np.empty(0, np.uint64)
 
 
+def words_at(data: Codes) -> Hashes:
+    """A view of the 8 bytes that begin at each byte but the last 7."""
+    return np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
+
+
 def _hash_block(texts: pa.Array) -> Hashes:
     """Cut each text into 8-byte words, and sum a hash of each word and its place."""
     offsets, data = buffers(texts)
-    padded = np.concatenate([data, np.zeros(8, np.uint8)])
-    word_at = np.ndarray(len(data) + 1, "<u8", padded, strides=(1,))
+    word_at = words_at(np.concatenate([data, np.zeros(8, np.uint8)]))
     lengths = np.diff(offsets)
     counts = lengths // 8 + 1
     ends = np.cumsum(counts)

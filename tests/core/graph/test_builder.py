@@ -8,6 +8,7 @@ from kgalign.graph.builder import GraphBuilder, distinct_rows
 from kgalign.graph.hashing import hash_texts
 from kgalign.graph.report import ReadingReport
 from kgalign.graph.text import text
+from kgalign.graph.text_table import TextTable
 
 
 def build(triples, literals=(), **narrowing):
@@ -64,3 +65,15 @@ def test_a_hash_depends_on_its_text_alone():
     hashes = hash_texts(text(["before", *texts])[1:]).tolist()
     assert hashes == [hash_texts(text([one]))[0] for one in texts]
     assert len(set(hashes)) == len(texts)
+
+
+def test_the_text_table_numbers_as_a_dict_does():
+    rng, table, expected = random.Random(0), TextTable(), {}
+    for size in (0, 1, 3, 500, 2, 5000, 100, 100):
+        batch = [
+            "é\0"[rng.randrange(2)] * rng.randrange(20) + "7" * rng.randrange(size)
+            for _ in range(size)
+        ]
+        numbers = [expected.setdefault(one, len(expected)) for one in batch]
+        assert table.number(text(["before", *batch])[1:]).tolist() == numbers
+    assert table.texts().to_pylist() == list(expected)
