@@ -16,7 +16,7 @@ from kgalign.search.sinkhorn import sinkhorn
 from kgalign.sorting import offsets, sorted_order
 from kgalign.task import Pairs
 
-OVERSIZE = 3
+OVERSIZE = 2
 """A part may be this many times `part_size` before it is cut up."""
 
 

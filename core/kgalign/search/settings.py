@@ -34,7 +34,7 @@ class SearchSettings(Settings, frozen=True, defer_build=True):
         default="clusterea", description="How the `normalised` ranking is made."
     )
     part_size: int = Field(
-        default=2_500,
+        default=6_000,
         ge=16,
         le=20_000,
         description="Entities of a side in one of ClusterEA's parts.",

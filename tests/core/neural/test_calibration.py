@@ -14,7 +14,7 @@ EMBEDDED = SimpleNamespace(
 
 
 def job(held_found, held_wrong, others_found, chance=0.95):
-    """Entity i's counterpart is SIDE + i. Every listed pair is claimed with one chance."""
+    """Entity i pairs with SIDE + i. Every listed pair is claimed with one chance."""
     source = np.r_[: held_found + held_wrong, HELD : HELD + others_found]
     target = source + SIDE
     target[held_found : held_found + held_wrong] = np.roll(target[held_found:][:held_wrong], 1)
