@@ -168,8 +168,8 @@ def test_records_are_the_same_from_every_container(save, tmp_path, facts):
     for row in [["Staff"], [], frame.columns, *frame.rows()]:
         book.active.append(row)
     book.save(tmp_path / "r.xlsx")
-    floats = frame.with_columns(polars.col("age").cast(polars.Float64))
-    for given in (save(RECORDS), tmp_path / "r.parquet", tmp_path / "r.xlsx", frame, floats):
+    retyped = frame.cast({"age": polars.Float64, "boss": polars.Categorical})
+    for given in (save(RECORDS), tmp_path / "r.parquet", tmp_path / "r.xlsx", frame, retyped):
         graph = read_graph(given)
         assert (facts(graph), graph.entities) == (RECORD_FACTS, 4)
     assert graph.report.files[0].columns["boss"] == "relation"

@@ -108,6 +108,8 @@ def _as_text(table: pa.Table, lines: Any) -> Iterator[Batch]:
 
 
 def _cells(column: pa.Array, name: str) -> pa.Array:
+    if pa.types.is_dictionary(column.type):
+        return _cells(column.dictionary, name).take(column.indices).fill_null("")
     try:
         if pa.types.is_floating(column.type):
             # pandas turns whole numbers into floats when one is missing.
