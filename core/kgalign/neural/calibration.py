@@ -15,7 +15,7 @@ DOUBT = 0.5
 """Added to counts of held-out seeds, so that a few of them cannot decide everything."""
 CONFIDENCE_POWER = 4
 """Picks out the confident pairs, whose probabilities carry over best from job to job."""
-LIFTS = np.arange(0.25, 3.01, 0.25, np.float32)
+LIFTS = np.arange(0.25, 3.01, 0.25, dtype=np.float32)
 
 
 @dataclass(frozen=True)
