@@ -22,7 +22,7 @@ FILE = {"content": {MEDIA_TYPE: {"schema": {"type": "string", "format": "binary"
     responses={200: FILE, **problems(404, 409)},
 )
 def get_artifact(service: Served, id: str, name: str) -> Response:
-    """One of the job's `artifacts`. Arrays have a row for each entity, in the order of exports."""
+    """One of the job's `artifacts`. An array's first rows are its side's entities, as exported."""
     job = service.find(jobs, id)
     check_succeeded(job)
     if name not in (artifact["name"] for artifact in job["artifacts"]):
