@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kgalign.graph.report import ReadingReport
 
 SECONDS_BETWEEN_LINES = 2
+EXAMPLES = 3
 
 
 def say(line: str) -> None:
@@ -54,7 +55,13 @@ def show_reading(part: str, report: "ReadingReport") -> None:
 
 def show_result(alignment: "Alignment", measurement: "Measurement | None") -> None:
     for name, value in alignment.summary.model_dump(exclude_none=True).items():
-        say(f"{name.replace('_', ' ')}: {_shown(value)}")
+        if isinstance(value, list) and any(isinstance(row, dict) for row in value):
+            say(f"{name.replace('_', ' ')}: {len(value):,} listed, such as")
+            for row in value[:EXAMPLES]:
+                ends = (_shown(row[side], " / ") for side in ("source", "target"))
+                say(f"  {(' = inverse of ' if row.get('inverse') else ' = ').join(ends)}")
+        elif value != []:
+            say(f"{name.replace('_', ' ')}: {_shown(value)}")
     if measurement and (metrics := measurement.metrics):
         say(f"{'metrics':<20}" + "".join(f"{ranking:>12}" for ranking in metrics))
         for name in metrics["final"]:
@@ -63,9 +70,13 @@ def show_result(alignment: "Alignment", measurement: "Measurement | None") -> No
         say(f"warning: {warning}")
 
 
-def _shown(value: object) -> str:
+def _shown(value: object, separator: str = ", ") -> str:
+    if isinstance(value, list):
+        return separator.join(value)
     if isinstance(value, dict):
-        return ", ".join(f"{_shown(inner)} {name}" for name, inner in value.items())
+        return ", ".join(
+            f"{_shown(inner)} {name.replace('_', ' ')}" for name, inner in value.items()
+        )
     if isinstance(value, float):
         return f"{value:.4g}"
     return f"{value:,}" if type(value) is int else str(value)

@@ -4,12 +4,15 @@ from typing import Annotated
 
 from typer import Option
 
+from kgalign.startup import keep_pandas_out
+
 
 def serve(
     host: Annotated[str, Option(help="A loopback address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
 ) -> None:
     """Run the service. Without KGALIGN_BROKER_URL it also runs the jobs."""
+    keep_pandas_out()
     from kgalign.store.deployment import from_environment
     from kgalign_cli.display import say
     from kgalign_cli.hosting import hosted, listen

@@ -2,8 +2,10 @@ from .alignment import Alignment as Alignment
 from .answer import Answer as Answer
 from .answer import Candidate as Candidate
 from .errors import InputError as InputError
+from .explanation import Explanation as Explanation
 from .formats.reading import read_graph as read_graph
 from .formats.reading import read_links as read_links
 from .graph.graph import Graph as Graph
 from .graph.links import Links as Links
 from .pipeline import align as align
+from .review import Decision as Decision

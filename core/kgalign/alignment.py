@@ -21,6 +21,7 @@ from kgalign.answer import (
 )
 from kgalign.arrays import Codes, Floats, Indices, Offsets
 from kgalign.errors import InputError
+from kgalign.explanation import Explanation
 from kgalign.graph.graph import Graph
 from kgalign.settings import Settings
 from kgalign.summary import Summary
@@ -58,6 +59,8 @@ class Answers:
     """(entities + 1,)"""
     rival: Indices
     """(rows,) entities of this same graph."""
+    review_worth: Floats
+    """(entities,) how much a decision on the first candidate is likely to settle."""
 
     @cached_property
     def position(self) -> dict[str, int]:
@@ -90,8 +93,26 @@ class Alignment:
             raise KeyError(entity)
         if len(found) > 1:
             raise InputError(f"Both graphs have {entity!r}. Use answer({entity!r}, side=...).")
-        position = self.side(found[0]).position[entity]
-        return next(_answers(self._batch(found[0], ranking, position, position + 1)))
+        return self.answer_at(found[0], self.side(found[0]).position[entity], ranking)
+
+    def answer_at(self, side: Side, position: int, ranking: Ranking = "final") -> Answer:
+        return next(_answers(self._batch(side, ranking, position, position + 1)))
+
+    def explain(self, source: str, target: str) -> Explanation:
+        """The evidence for and against any pair of entities."""
+        from kgalign.explaining.explain import explain
+
+        return explain(self, self.source.position[source], self.target.position[target])
+
+    def worth_reviewing(self, count: int = 100) -> list[Answer]:
+        """The source's answers on whose first candidate a decision would help most."""
+        worth = self.source.review_worth
+        best = np.argsort(-worth, kind="stable")[:count]
+        return [self.answer_at("source", entity) for entity in best[worth[best] > 0]]
+
+    def to_arrow(self, ranking: Ranking = "final") -> pa.Table:
+        """A row for each entity. `.to_pandas()` or `polars.from_arrow` makes it a data frame."""
+        return pa.Table.from_batches(self.batches(ranking), ANSWER_SCHEMA)
 
     def batches(self, ranking: Ranking = "final") -> Iterator[pa.RecordBatch]:
         """All answers in ANSWER_SCHEMA, the source's first."""
@@ -111,7 +132,7 @@ class Alignment:
             yield from _answers(batch)
 
     def __repr__(self) -> str:
-        return f"<Alignment {self.summary}>"
+        return f"<Alignment by {self.summary.method}: {self.summary.source.matched:,} matches>"
 
     def _batch(self, side: Side, ranking: Ranking, first: int, last: int) -> pa.RecordBatch:
         own = self.side(side)

@@ -1,11 +1,11 @@
 """Two graphs in, an alignment out: the steps that every method shares."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from kgalign.alignment import Alignment
 from kgalign.answer import SIDES
@@ -14,11 +14,16 @@ from kgalign.graph.graph import Graph
 from kgalign.graph.links import Links
 from kgalign.graph.ordering import ordered
 from kgalign.graph.resolve import resolve_links
+from kgalign.graph.text import text
+from kgalign.matching.decisions import obeying, with_decisions
 from kgalign.matching.summarising import summarise
 from kgalign.matching.verdicts import answers
+from kgalign.methods.evidence import with_evidence
 from kgalign.methods.registry import find_method, method_settings
 from kgalign.progress import Listener, Progress, silent
-from kgalign.task import Task
+from kgalign.review import Decision
+from kgalign.signals.literals.identifiers import shared_iris
+from kgalign.task import Pairs, Task
 
 
 def align(
@@ -26,25 +31,34 @@ def align(
     target: Graph,
     seeds: Links | Iterable[tuple[str, str]] | None = None,
     *,
+    decisions: Iterable[Decision] = (),
     listener: Listener = silent,
     workspace: Path | None = None,
     **settings: Any,
 ) -> Alignment:
     """Find each entity's candidates in the other graph, and whether it has a counterpart at all.
 
-    `seeds` are pairs of ids known to be the same thing. `settings` are `method` and that method's
-    own, such as `top_k`. `listener` hears of progress. Methods that train keep their checkpoints
-    and logs in `workspace`.
+    `seeds` are pairs of ids known to be the same thing, and `decisions` come from reviewing an
+    earlier alignment. `settings` are `method` and that method's own, such as `top_k`. `listener`
+    hears of progress. Methods that train keep their checkpoints and logs in `workspace`.
     """
     chosen = method_settings(settings)
     listener(Progress("preparing", 0))
     source, target = together(lambda: ordered(source, "source"), lambda: ordered(target, "target"))
     pairs, warnings = np.zeros((0, 2), np.int32), []
-    if seeds is not None:
-        resolved = resolve_links(_as_links(seeds), source, target, "seeds")
+    if seeds is not None and len(links := _as_links(seeds)):
+        resolved = resolve_links(links, source, target, "seeds")
         pairs, warnings = resolved.pairs, list(resolved.warnings)
     task = Task(source, target, pairs, workspace)
+    if decisions := list(decisions):
+        task = with_decisions(task, decisions)
+    if chosen.shared_ids == "same":
+        task = _with_shared_iris(task)
     beliefs = find_method(chosen.method).load()(task, chosen, listener)
+    if task.reviewed:
+        beliefs = obeying(beliefs, task.reviewed)
+    if not beliefs.evidence:
+        beliefs = with_evidence(task, beliefs)
     listener(Progress("deciding", 0.97))
     sides = in_parallel(lambda side: answers(task, beliefs, side, chosen.top_k), SIDES)
     summary = summarise(sides[0], sides[1], task, beliefs, chosen)
@@ -52,16 +66,39 @@ def align(
     return Alignment(sides[0], sides[1], chosen, summary, warnings, task, beliefs)
 
 
+def _with_shared_iris(task: Task) -> Task:
+    """Nodes with the same IRI become seeds, unless a seed or a decision says otherwise."""
+    twins = Pairs(*shared_iris(task.source, task.target)[:2])
+    free = ~np.isin(twins.source, task.seeds[:, 0]) & ~np.isin(twins.target, task.seeds[:, 1])
+    twins = twins[free & task.reviewed.allows(twins) if task.reviewed else free]
+    seeds = np.concatenate([task.seeds, np.column_stack([twins.source, twins.target])])
+    return replace(task, seeds=seeds[np.argsort(seeds[:, 0])])
+
+
 def _as_links(seeds: Links | Iterable[tuple[str, str]]) -> Links:
     if isinstance(seeds, Links):
         return seeds
-    rows = list(seeds)
-    return Links(*(pa.array([row[i] for row in rows], pa.large_string()) for i in (0, 1)))
+    if hasattr(seeds, "__arrow_c_stream__"):
+        from kgalign.formats.reading import read_links
+
+        return read_links(seeds, "seeds")
+    return Links.of(seeds)
 
 
 def warm_up() -> None:
     """Load the default method's kernels, compiling them if this is the first run."""
     from kgalign.evaluation.generator import generate
+    from kgalign.graph.text_table import TextTable
 
+    TextTable().number(text(["a"]))
     task = generate(200)
-    align(task.source, task.target, task.seeds)
+    source, target = (
+        replace(
+            graph,
+            attributes=text(["label", "code"]),
+            values=text(["a", "b"]),
+            literals=np.int32([[0, 0, 0], [0, 1, 1]]),
+        )
+        for graph in (task.source, task.target)
+    )
+    align(source, target, task.seeds, name_meanings="never")

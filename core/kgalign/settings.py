@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -18,6 +18,11 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     top_k: int = Field(default=10, ge=1, le=100, description="Candidates kept for each entity.")
     random_seed: int = Field(
         default=0, ge=0, lt=2**32, description="The same seed gives the same answers."
+    )
+    shared_ids: Literal["weigh", "same", "ignore"] = Field(
+        default="weigh",
+        description="An absolute IRI that both graphs use is evidence to `weigh`, the `same`"
+        " entity as surely as a seed, or something to `ignore`.",
     )
 
 

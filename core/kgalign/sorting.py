@@ -1,9 +1,9 @@
-"""Sorting by small integers in linear time."""
+"""Sorting and grouping rows in linear time."""
 
 import numpy as np
 
-from kgalign.arrays import Indices, Offsets
-from kgalign.compute import kernel
+from kgalign.arrays import Floats, Indices, Offsets
+from kgalign.compute import inline, kernel
 
 
 @kernel
@@ -52,3 +52,20 @@ def inverse(order: Indices) -> Indices:
     position = np.empty(len(order), np.int32)
     position[order] = np.arange(len(order), dtype=np.int32)
     return position
+
+
+def ranges(first: Offsets | Indices, counts: Offsets | Indices) -> tuple[Offsets, Offsets]:
+    """Runs of `counts` numbers from `first`, laid end to end: each number's run, and the number."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    return run, np.arange(len(run)) + (first - (np.cumsum(counts) - counts))[run]
+
+
+@inline
+def insert(scores: Floats, items: Indices, score: float, item: int) -> None:
+    """Put an item in a short list of the best, if it beats the last. Earlier items win ties."""
+    place = len(scores) - 1
+    if score > scores[place]:
+        while place > 0 and scores[place - 1] < score:
+            scores[place], items[place] = scores[place - 1], items[place - 1]
+            place -= 1
+        scores[place], items[place] = score, item

@@ -5,23 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from kgalign.answer import Ranking
-from kgalign.arrays import Floats, Indices
+from kgalign.arrays import Flags, Floats, Indices, Offsets
 from kgalign.graph.graph import Graph
-
-
-@dataclass(frozen=True, eq=False)
-class Task:
-    """Two graphs in canonical order, so that nothing can depend on the order of a file."""
-
-    source: Graph
-    target: Graph
-    seeds: Indices
-    """(seeds, 2) source node and target node; one-to-one, sorted by source."""
-    workspace: Path | None = None
-    """A folder for checkpoints and logs. A retry of the same job finds its contents again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +24,39 @@ class Pairs:
 
     def __len__(self) -> int:
         return len(self.source)
+
+    def __getitem__(self, rows: Flags | Indices | Offsets | slice) -> "Pairs":
+        return Pairs(self.source[rows], self.target[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Reviewed:
+    """Reviewers' decisions, as rows of source entity and target entity."""
+
+    accepted: Indices
+    """These are among the task's seeds."""
+    rejected: Indices
+    dangling: Indices
+    """One of each row's two is -1."""
+
+    def allows(self, pairs: Pairs) -> Flags:
+        keys = pairs.source.astype(np.int64) << 32 | pairs.target
+        refused = np.isin(keys, self.rejected.astype(np.int64) @ [1 << 32, 1])
+        refused |= np.isin(pairs.source, self.dangling[:, 0])
+        return ~(refused | np.isin(pairs.target, self.dangling[:, 1]))
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Two graphs in canonical order, so that nothing can depend on the order of a file."""
+
+    source: Graph
+    target: Graph
+    seeds: Indices
+    """(seeds, 2) source node and target node; one-to-one, sorted by source."""
+    workspace: Path | None = None
+    """A folder for checkpoints and logs. A retry of the same job finds its contents again."""
+    reviewed: Reviewed | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +74,8 @@ class Beliefs:
     """(pairs,) for each ranking besides `final`: higher is better, and -inf is unranked."""
     arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     """What is worth keeping beside the answers, such as `source_embeddings`."""
+    evidence: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """The arrays from which any pair can be explained. The pipeline adds them if a method has none."""
     findings: Mapping[str, Any] = field(default_factory=dict)
     """Values for fields of the summary."""
     warnings: tuple[str, ...] = ()

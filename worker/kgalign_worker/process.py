@@ -17,6 +17,7 @@ from typing import Any
 import pyarrow as pa
 
 from kgalign.errors import InputError
+from kgalign.startup import keep_pandas_out
 from kgalign.store.database import UNAVAILABLE
 from kgalign.store.deployment import Deployment
 from kgalign.store.problems import Problem, input_problem, problem
@@ -84,6 +85,7 @@ def _serve(pipe: "Connection[Any, Any]", deployment: Deployment, level: int) -> 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     log_to_stderr(level)
+    keep_pandas_out()
     from kgalign.pipeline import warm_up
     from kgalign_worker import work  # noqa: F401
 

@@ -6,19 +6,12 @@ import numpy as np
 import pyarrow.compute as pc
 
 from kgalign.answer import Side
-from kgalign.arrays import Hashes, Indices
+from kgalign.arrays import Indices
 from kgalign.graph.graph import Graph
+from kgalign.graph.hashing import mix
 from kgalign.sorting import inverse, sorted_order
 
 _SALTS = {"source": 0x9E3779B97F4A7C15, "target": 0xC2B2AE3D27D4EB4F}
-
-
-def scrambled(values: Hashes, salt: int) -> Hashes:
-    """A one-to-one mixing of 64-bit values (the SplitMix64 finaliser), different for each salt."""
-    values = values + np.uint64(salt % 2**64)
-    values = (values ^ (values >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> 27)) * np.uint64(0x94D049BB133111EB)
-    return (values ^ (values >> 31)).astype(np.uint64, copy=False)
 
 
 def ordered(graph: Graph, side: Side) -> Graph:
@@ -27,7 +20,7 @@ def ordered(graph: Graph, side: Side) -> Graph:
     Each side has its own salt. Otherwise two graphs that number their entities alike, as published
     benchmarks do, would have ties broken in favour of the right answer.
     """
-    keys = scrambled(graph.fingerprints, _SALTS[side])
+    keys = mix(graph.fingerprints + np.uint64(_SALTS[side]))
     entities = graph.entities
     order = np.concatenate([np.argsort(keys[:entities]), entities + np.argsort(keys[entities:])])
     nodes = order.astype(np.int32)

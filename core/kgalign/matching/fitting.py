@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from kgalign.arrays import Flags, Floats
 from kgalign.matching.assignment import LOG_ODDS_RANGE, SWEEPS
@@ -84,15 +85,15 @@ def matching_lesson(
 
 
 @dataclass(frozen=True, eq=False)
-class LabelLesson:
-    """Rows that each have a yes or a no, and a weight."""
+class DanglingLesson:
+    """Nodes, and whether each dangles. The network shares out what their candidates leave over."""
 
-    label: Tensor
-    weight: Tensor
+    left_over: Tensor
+    dangles: Tensor
 
     def loss(self, log_odds: Tensor) -> Tensor:
-        losses = nn.functional.binary_cross_entropy_with_logits(log_odds, self.label, self.weight)
-        return losses / self.weight.mean()
+        chance = self.left_over * log_odds.sigmoid()
+        return -(torch.where(self.dangles, chance, 1 - chance) + 1e-3).log().mean()
 
 
 def _squashed(values: Tensor) -> Tensor:
@@ -118,6 +119,9 @@ class Fitter:
         layers = nn.ModuleList([self._first, self._second, self._last])
         self._parameters = list(layers.parameters())
         self._optimiser = torch.optim.AdamW(self._parameters, betas=(0.9, 0.98), weight_decay=0.03)
+        # A running mean of the weights is steadier than the last step's, which echo its one lesson.
+        self._averaged = AveragedModel(layers, multi_avg_fn=get_ema_multi_avg_fn(0.98))
+        self._layers = layers
         self._lessons: list[tuple[Tensor, Lesson]] = []
 
     def add(self, features: Floats, lesson: Lesson) -> None:
@@ -135,6 +139,7 @@ class Fitter:
             loss.backward()  # type: ignore[no-untyped-call]
             nn.utils.clip_grad_norm_(self._parameters, 1)
             self._optimiser.step()
+            self._averaged.update_parameters(self._layers)
             total += loss.item()
         return total / steps
 
@@ -147,17 +152,18 @@ class Fitter:
     @torch.no_grad()
     def network(self) -> Network:
         """The weights so far, with the inputs' standardisation folded in."""
+        one, two, last = self._averaged.module.children()
         features = len(self._scale)
         padding = (0, -features % UNROLL)
-        first = self._first.weight / self._spread
-        direct = self._last.weight[0, :features] / self._spread
+        first = one.weight / self._spread
+        direct = last.weight[0, :features] / self._spread
         arrays = (
             self._scale,
             nn.functional.pad(first, padding),
-            self._first.bias - first @ self._mean,
-            self._second.weight,
-            self._second.bias,
-            torch.cat([nn.functional.pad(direct, padding), self._last.weight[0, features:]]),
-            self._last.bias - direct @ self._mean,
+            one.bias - first @ self._mean,
+            two.weight,
+            two.bias,
+            torch.cat([nn.functional.pad(direct, padding), last.weight[0, features:]]),
+            last.bias - direct @ self._mean,
         )
         return Network(*(array.detach().numpy().copy() for array in arrays))

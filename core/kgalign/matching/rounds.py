@@ -1,19 +1,25 @@
 """Matching in rounds: each round's likely pairs are evidence in the next."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from kgalign.arrays import Floats, Offsets
-from kgalign.compute import in_parallel, shares
+from kgalign.answer import SIDES
+from kgalign.arrays import Flags, Floats
+from kgalign.compute import in_parallel
 from kgalign.matching.assignment import assign
-from kgalign.signals.structure.comparison import SHARED
-from kgalign.signals.structure.layout import layout
-from kgalign.signals.structure.matches import KNOWN
-from kgalign.signals.structure.round import Likely, Round
-from kgalign.signals.structure.sketches import random_tags
-from kgalign.task import Pairs, Task
+from kgalign.matching.prevalence import Prevalence, revised, seed_share
+from kgalign.matching.scorer import Outcome, Scorer, dangling_if_unmatched, outcome, score_pairs
+from kgalign.signals.signal import (
+    KNOWN,
+    Evidence,
+    Likely,
+    Signal,
+    Wanted,
+    distinct_pairs,
+    pair_keys,
+)
+from kgalign.task import Pairs, Reviewed
 
 LIKELY = 0.05
 """Pairs above this probability are evidence for their neighbours."""
@@ -21,6 +27,9 @@ WORTH_KEEPING = 0.003
 """Pairs above this stay candidates, whether or not they are proposed again."""
 SETTLED = 0.98
 """Nodes matched above this look for no other candidates, except in a thorough round."""
+ANCHOR_BELIEF = 0.85
+SEED_CREDIT = np.float32(6.5)
+"""What being given as a seed adds to a pair's log-odds, when the seed is checked."""
 
 
 @dataclass(frozen=True)
@@ -35,51 +44,91 @@ class Plan:
 
 
 class Matching:
-    def __init__(self, task: Task, scorer: Callable[[Floats], Floats], random_seed: int) -> None:
-        self.source, self.target = in_parallel(
-            lambda graph: layout(graph.triples, graph.nodes, len(graph.relations)),
-            (task.source, task.target),
+    """The state between rounds. Arrays of pairs are about `pairs`, which holds no seed node."""
+
+    def __init__(
+        self,
+        seeds: Pairs,
+        anchors: Pairs,
+        signals: list[Signal],
+        prevalence: list[Prevalence],
+        reviewed: Reviewed | None = None,
+    ) -> None:
+        self.seeds, self.signals, self.prevalence = seeds, signals, prevalence
+        self._reviewed = reviewed
+        self.adopt(anchors, np.full(len(anchors), ANCHOR_BELIEF, np.float32))
+        self.seed_belief = np.ones(len(seeds), np.float32)
+        """How far each seed is trusted as evidence for its neighbours."""
+        self.evidence: list[Evidence] = []
+        self.dangling: list[Floats] = []
+        """(nodes,) for each side, the chance of no counterpart if no candidate is right."""
+
+    def adopt(self, pairs: Pairs, probability: Floats) -> None:
+        """Go on from beliefs that were reached some other way."""
+        self.pairs, self.probability = pairs, probability
+        self.log_odds, self.support = (
+            np.zeros(len(pairs), np.float32),
+            np.ones(len(pairs), np.float32),
         )
-        self.scorer, self.seeds = scorer, task.seeds
-        self.tags = random_tags(task.target.nodes, random_seed)
-        self.pairs = Pairs(np.zeros(0, np.int32), np.zeros(0, np.int32))
-        self.probability = self.support = self.log_odds = np.zeros(0, np.float32)
 
-    def play(self, plan: Plan) -> None:
-        self.round = None
-        view = Round(self.source, self.target, self.tags, self._likely(), len(self.seeds))
-        limit = 1 if plan.thorough else SETTLED
-        is_open = [side.found.certainty <= limit for side in (view.source, view.target)]
-        is_open[0][self.seeds[:, 0]] = is_open[1][self.seeds[:, 1]] = False
-        kept = np.flatnonzero(self.probability > WORTH_KEEPING)
-        carried = self.pairs.source[kept].astype(np.int64) << 32 | self.pairs.target[kept]
-        self.pairs = pairs = _distinct([carried, *view.proposals(*is_open, plan.keep)])
-        self.log_odds, self.support = np.empty((2, len(pairs)), np.float32)
+    def look(self, plan: Plan) -> Pairs:
+        """Renew the evidence, and give the next candidates."""
+        likely = self._likely()
+        wanted = Wanted(self._available(plan), plan.thorough, plan.keep)
+        kept = self.pairs[np.flatnonzero(self.probability > WORTH_KEEPING)]
+        keys, self.evidence = [pair_keys(kept.source, kept.target)], []
+        for signal in self.signals:
+            evidence, proposed = signal.look(likely, wanted)
+            self.evidence.append(evidence)
+            keys += proposed
+        pairs = distinct_pairs(keys)
+        return pairs[self._reviewed.allows(pairs)] if self._reviewed else pairs
 
-        def score(share: tuple[int, int]) -> None:
-            for rows, features in view.features(pairs, *share):
-                self.log_odds[rows], self.support[rows] = self.scorer(features), features[:, SHARED]
+    def play(self, scorer: Scorer, plan: Plan) -> None:
+        self.pairs = self.look(plan)
+        self.log_odds, self.support = score_pairs(scorer, self.evidence, self.pairs)
+        sizes = (len(side.band) for side in self.prevalence)
+        self.probability = assign(self.pairs, self.log_odds + np.float32(plan.optimism), *sizes)
 
-        in_parallel(score, shares(len(pairs)))
-        sizes = len(self.source.degree), len(self.target.degree)
-        self.probability = assign(pairs, self.log_odds + np.float32(plan.optimism), *sizes)
-        self.round = view
+    def outcome(self, i: int) -> Outcome:
+        nodes = len(self.prevalence[i].band)
+        return outcome(SIDES[i], nodes, self.pairs, self.log_odds, self.probability)
+
+    def take_stock(self, scorer: Scorer) -> None:
+        """Judge who dangles after the last round, and from that how much has a counterpart."""
+        seed_log_odds = score_pairs(scorer, self.evidence, self.seeds)[0]
+        self.seed_belief = 1 / (1 + np.exp(-(seed_log_odds + SEED_CREDIT).clip(-20, 20)))
+        matched = np.flatnonzero(self.probability > 0.5)
+        source, target = self.prevalence
+        sample = seed_share(
+            seed_log_odds,
+            source.degree[self.seeds.source] + target.degree[self.seeds.target],
+            self.log_odds[matched],
+            source.degree[self.pairs.source[matched]] + target.degree[self.pairs.target[matched]],
+        )
+
+        def judge(i: int) -> tuple[Floats, Prevalence]:
+            result = self.outcome(i)
+            chance = dangling_if_unmatched(scorer, self.evidence, result)
+            return chance, revised(self.prevalence[i], chance * (1 - result.found), sample)
+
+        self.dangling, self.prevalence = map(list, zip(*in_parallel(judge, (0, 1)), strict=True))
+
+    def _available(self, plan: Plan) -> tuple[Flags, Flags]:
+        source, target = (side.is_open.copy() for side in self.prevalence)
+        if not plan.thorough:
+            settled = np.flatnonzero(self.probability > SETTLED)
+            source[self.pairs.source[settled]] = target[self.pairs.target[settled]] = False
+        return source, target
 
     def _likely(self) -> Likely:
         rows = np.flatnonzero(self.probability > LIKELY)
-        ones = np.ones(len(self.seeds), np.float32)
+        known = np.full(len(self.seeds), KNOWN, np.float32)
         return Likely(
-            np.concatenate([self.seeds[:, 0], self.pairs.source[rows]]),
-            np.concatenate([self.seeds[:, 1], self.pairs.target[rows]]),
-            np.concatenate([ones, self.probability[rows]]),
-            np.concatenate([KNOWN * ones, self.support[rows].clip(max=KNOWN / 2)]),
+            np.concatenate([self.seeds.source, self.pairs.source[rows]]),
+            np.concatenate([self.seeds.target, self.pairs.target[rows]]),
+            np.concatenate([self.seed_belief, self.probability[rows]]),
+            np.concatenate([known, self.support[rows].clip(max=KNOWN / 2)]),
+            len(self.seeds),
+            (self.prevalence[0].log_odds(), self.prevalence[1].log_odds()),
         )
-
-
-def _distinct(keys: list[Offsets]) -> Pairs:
-    merged = np.concatenate(keys)
-    merged.sort()
-    new = np.ones(len(merged), np.bool_)
-    np.not_equal(merged[1:], merged[:-1], out=new[1:])
-    merged = merged[new]
-    return Pairs((merged >> 32).astype(np.int32), merged.astype(np.int32))

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgalign.alignment import Answers, Candidates
-from kgalign.answer import DECIMALS, ORIGINS, VERDICTS, Ranking, Side
+from kgalign.answer import DECIMALS, ORIGINS, SIDES, VERDICTS, Ranking, Side
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import kernel
 from kgalign.graph.graph import Graph
-from kgalign.sorting import offsets, sorted_order
+from kgalign.matching.priority import review_worth
+from kgalign.sorting import insert, offsets, ranges, sorted_order
 from kgalign.task import Beliefs, Task
 
 TIE = 0.97
@@ -29,26 +30,10 @@ class _View:
 
 
 @kernel
-def _best(
-    own: Indices, score: Floats, start: Offsets, filled: Indices, best: Indices, kept: Floats
-) -> None:
-    """Each entity's highest-scoring rows, in order. Of equal scores the earlier row comes first."""
+def _best(own: Indices, score: Floats, start: Offsets, best: Indices, kept: Floats) -> None:
     for row in range(len(own)):
-        first, room = start[own[row]], start[own[row] + 1] - start[own[row]]
-        place = filled[own[row]]
-        if place < room:
-            filled[own[row]] += 1
-        elif score[row] > kept[first + room - 1]:
-            place -= 1
-        else:
-            continue
-        while place > 0 and kept[first + place - 1] < score[row]:
-            best[first + place], kept[first + place] = (
-                best[first + place - 1],
-                kept[first + place - 1],
-            )
-            place -= 1
-        best[first + place], kept[first + place] = row, score[row]
+        first, last = start[own[row]], start[own[row] + 1]
+        insert(kept[first:last], best[first:last], score[row], row)
 
 
 def _candidates(view: _View, score: Floats, top_k: int) -> Candidates:
@@ -57,13 +42,13 @@ def _candidates(view: _View, score: Floats, top_k: int) -> Candidates:
         own, other, probability, score = (a[ranked] for a in (own, other, probability, score))
     counts = np.minimum(np.diff(offsets(own, view.graph.entities)), top_k)
     start = np.concatenate([[0], np.cumsum(counts)])
-    best, kept = np.empty(start[-1], np.int32), np.empty(start[-1], np.float32)
-    _best(own, score, start, np.zeros(len(counts), np.int32), best, kept)
+    best, kept = np.empty(start[-1], np.int32), np.full(start[-1], -np.inf, np.float32)
+    _best(own, score, start, best, kept)
     return Candidates(start, other.take(best), probability.take(best).round(DECIMALS))
 
 
 def _ties(view: _View, top: Floats) -> tuple[Floats, Offsets, Indices]:
-    """For entities that tie for a likely counterpart: the chance that it is one of them, and who."""
+    """For entities that tie for a likely counterpart: the chance that one has it, and who."""
     rows = np.flatnonzero(view.probability >= TIE * top.take(view.own))
     rows = rows[top[view.own[rows]].round(DECIMALS) <= 0.5]
     best_bid = np.zeros(view.other_entities, np.float32)
@@ -80,8 +65,7 @@ def _ties(view: _View, top: Floats) -> tuple[Floats, Offsets, Indices]:
     contested = np.zeros(view.graph.entities, np.float32)
     contested[tied] = chance[prize[place]]
     counts = np.minimum(np.diff(start)[prize[place]] - 1, MOST_RIVALS)
-    owner = np.repeat(np.arange(len(tied)), counts)
-    rival = start[prize[place]][owner] + np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
+    owner, rival = ranges(start[prize[place]], counts)
     rival += rival >= place[owner]
     return contested, offsets(tied[owner], view.graph.entities), member[rival]
 
@@ -125,4 +109,10 @@ def answers(task: Task, beliefs: Beliefs, side: Side, top_k: int) -> Answers:
     verdict[top.round(DECIMALS) > 0.5] = VERDICTS.index("matched")
     origin = np.full(entities, ORIGINS.index("predicted"), np.uint8)
     origin[seeded] = ORIGINS.index("seed")
-    return Answers(view.graph, verdict, origin, dangling, candidates, rival_start, rival)
+    if task.reviewed:
+        decided = np.concatenate([task.reviewed.accepted, task.reviewed.dangling])[
+            :, SIDES.index(side)
+        ]
+        origin[decided[decided >= 0]] = ORIGINS.index("reviewed")
+    worth = review_worth(view.graph, top)
+    return Answers(view.graph, verdict, origin, dangling, candidates, rival_start, rival, worth)

@@ -1,23 +1,60 @@
-"""The evidence method."""
+"""The evidence method: rounds of weighing neighbours, relations and literals."""
 
-from pathlib import Path
+from dataclasses import replace
 
-import numpy as np
-
-from kgalign.matching.network import Network
-from kgalign.matching.rounds import Matching, Plan
+from kgalign.errors import InputError
+from kgalign.explaining.keeping import keep
+from kgalign.matching.findings import findings
+from kgalign.matching.rounds import Plan
+from kgalign.matching.schedule import schedule
+from kgalign.matching.scorer import Scorer
+from kgalign.matching.starting import Start, start
 from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.progress import Listener, Progress
 from kgalign.task import Beliefs, Task
 
-WEIGHTS = Path(__file__).parent.parent / "weights"
-
 
 def run(task: Task, settings: EvidenceSettings, listener: Listener) -> Beliefs:
-    matching = Matching(task, Network.load(WEIGHTS / "structure.npz"), settings.random_seed)
-    rounds = settings.rounds or 8
-    for done in range(rounds):
-        listener(Progress("matching", 0.05 + 0.9 * done / rounds, {"round": done + 1}))
-        matching.play(Plan(8, max(0, 1 - done / 5), done == rounds - 1))
-    dangling = (np.full(graph.nodes, 0.7, np.float32) for graph in (task.source, task.target))
-    return Beliefs(matching.pairs, matching.probability, *dangling, findings={"method": "evidence"})
+    return conclude(task, play(task, settings, listener))
+
+
+def play(task: Task, settings: EvidenceSettings, listener: Listener) -> Start:
+    begun = start(task, settings, listener)
+    if not len(task.seeds) and not set(begun.signals) - {"structure"}:
+        raise InputError(
+            "There are no seeds, and the graphs have no names, values or IRIs in common to start"
+            " from. Give a few known links, or add labels to both graphs.",
+            part="seeds",
+        )
+    matching, scorer = begun.matching, Scorer.shipped(begun.scorer)
+    for number, (plan, done) in enumerate(schedule(matching, settings.rounds, settings.top_k), 1):
+        listener(Progress("matching", 0.08 + 0.87 * done, {"round": number}))
+        matching.play(scorer, plan)
+        if plan.thorough or (number > 1 and not plan.optimism):
+            matching.take_stock(scorer)
+    return begun
+
+
+def conclude(task: Task, played: Start) -> Beliefs:
+    matching = played.matching
+    found = findings(task, matching)
+    doubts = f"The evidence contradicts {(matching.seed_belief < 0.5).sum():,} seeds. They stay matched; the summary's doubtful_seeds lists them."
+    return Beliefs(
+        matching.pairs,
+        matching.probability,
+        *matching.dangling,
+        evidence=keep(Scorer.shipped(played.scorer).pairs, matching.evidence),
+        findings={"method": "evidence", "signals": played.signals, **found},
+        warnings=(doubts,) * bool(found["doubtful_seeds"]),
+    )
+
+
+def with_evidence(task: Task, beliefs: Beliefs) -> Beliefs:
+    """Another method's beliefs, with what the structure says of its matches, to explain them by."""
+    settings = EvidenceSettings(names=False, literals=False, shared_ids="ignore")
+    begun = start(task, settings)
+    begun.matching.adopt(beliefs.pairs, beliefs.probability)
+    begun.matching.look(Plan(keep=1))
+    found = {"relations": findings(task, begun.matching)["relations"], "signals": ["embeddings"]}
+    evidence = keep(Scorer.shipped(begun.scorer).pairs, begun.matching.evidence)
+    return replace(beliefs, evidence=evidence, findings={**found, **beliefs.findings})

@@ -25,18 +25,17 @@ def encoders() -> dict[str, str]:
     return ENCODERS | {alias.strip(): model.strip() for alias, _, model in entries}
 
 
-def encode(names: list[str], settings: NeuralSettings) -> Floats:
+def encode(names: list[str], alias: str, device: str) -> Floats:
     known = encoders()
-    if settings.name_encoder not in known:
+    if alias not in known:
         cause = f"name_encoder: choose from {', '.join(known)}."
         raise InputError(cause, part="config")
     try:
         from sentence_transformers import SentenceTransformer
     except ImportError:
-        cause = "initialisation=names needs kgalign's `names` extra."
+        cause = "Encoding names needs kgalign's `names` extra."
         raise InputError(cause, part="config") from None
-    device = choose_device(settings.device).type
-    model = SentenceTransformer(known[settings.name_encoder], device=device)
+    model = SentenceTransformer(known[alias], device=choose_device(device).type)
     vectors = model.encode(
         names, batch_size=256, normalize_embeddings=True, show_progress_bar=False
     )
@@ -51,7 +50,7 @@ def start_from_names(vectors: Tensor, task: Task, settings: NeuralSettings) -> N
         raise InputError(cause, part="config")
     named = {node: label for node, label in enumerate(labels[0] + labels[1]) if label}
     row = {name: i for i, name in enumerate(sorted(set(named.values())))}
-    encoded = torch.from_numpy(encode(list(row), settings))
+    encoded = torch.from_numpy(encode(list(row), settings.name_encoder, settings.device))
     encoded -= encoded.mean(dim=0)
     sample = encoded[:: -(-len(encoded) // FITTING_SAMPLE)]
     axes = torch.linalg.eigh(sample.T @ sample).eigenvectors[:, -vectors.shape[1] :]

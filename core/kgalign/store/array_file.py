@@ -1,6 +1,7 @@
 """Named arrays in one Arrow file, which opens in constant time by mapping it into memory."""
 
 import json
+import mmap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -30,13 +31,23 @@ def write_arrays(path: Path, values: Mapping[str, Any]) -> None:
 
 
 def read_arrays(path: Path) -> dict[str, Any]:
-    """The arrays are read-only views of the file."""
-    with pa.memory_map(str(path)) as file:
-        batch = pa.ipc.open_file(file).get_batch(0)
+    """The arrays are views of the file.
+
+    They are copy-on-write rather than read-only, for which numba would compile every kernel again.
+    """
+    with path.open("rb") as file:
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    whole = pa.py_buffer(mapped)
+    batch = pa.ipc.open_file(whole).get_batch(0)
     header = json.loads(batch.schema.metadata[b"kgalign"])
     values = {name: batch[name].values for name in batch.schema.names}
     for name, shape in header["shapes"].items():
-        values[name] = values[name].to_numpy(zero_copy_only=False).reshape(shape)
+        array = values[name].to_numpy(zero_copy_only=False)
+        # Arrow packs flags into bits, so those were copied out.
+        if array.flags.writeable or not array.size:
+            values[name] = np.require(array, requirements="W").reshape(shape)
+        else:
+            values[name] = np.ndarray(shape, array.dtype, mapped, array.ctypes.data - whole.address)
     return values | dict(header["plain"])
 
 

@@ -13,6 +13,8 @@ from kgalign.store.array_file import nested, under
 from kgalign.summary import Summary
 from kgalign.task import Beliefs, Pairs, Task
 
+_BELIEF_ARRAYS = ("probability", "source_dangling", "target_dangling")
+
 
 def pack_graph(graph: Graph) -> dict[str, Any]:
     report = graph.report.model_dump(mode="json")
@@ -34,7 +36,8 @@ def pack_alignment(alignment: Alignment) -> dict[str, Any]:
         "seeds": alignment.task.seeds,
         **nested("pairs", _fields(beliefs.pairs)),
         **nested("scores", {str(ranking): scores for ranking, scores in beliefs.scores.items()}),
-        **nested("beliefs", _fields(beliefs, "pairs", "scores", "arrays", "findings", "warnings")),
+        **nested("evidence", beliefs.evidence),
+        **nested("beliefs", {name: getattr(beliefs, name) for name in _BELIEF_ARRAYS}),
     }
     for side in SIDES:
         answers = alignment.side(side)
@@ -62,7 +65,12 @@ def unpack_alignment(values: Mapping[str, Any]) -> Alignment:
         summary=Summary.model_validate(values["summary"]),
         warnings=values["warnings"],
         task=Task(source.graph, target.graph, values["seeds"]),
-        beliefs=Beliefs(Pairs(**under("pairs", values)), scores=scores, **under("beliefs", values)),
+        beliefs=Beliefs(
+            Pairs(**under("pairs", values)),
+            scores=scores,
+            evidence=under("evidence", values),
+            **under("beliefs", values),
+        ),
     )
 
 

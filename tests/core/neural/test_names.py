@@ -17,7 +17,7 @@ def test_equal_names_start_equal_and_the_unnamed_stay_as_they_were(task, monkeyp
         return replace(graph, labels=text([None, *map(str, range(1, graph.nodes))]))
 
     monkeypatch.setattr(
-        names, "encode", lambda texts, _: random.random((len(texts), 24), np.float32)
+        names, "encode", lambda texts, *_: random.random((len(texts), 24), np.float32)
     )
     named = replace(task, source=labelled(task.source), target=labelled(task.target))
     vectors = torch.zeros(task.source.nodes + task.target.nodes, 16)
@@ -35,4 +35,4 @@ def test_graphs_without_labels_are_refused(task):
 def test_a_job_can_choose_only_an_encoder_that_the_operator_lists(monkeypatch):
     monkeypatch.setenv("KGALIGN_NAME_ENCODERS", "labse=sentence-transformers/LaBSE")
     with pytest.raises(InputError, match="choose from default, labse"):
-        names.encode(["a"], WogclSettings(name_encoder="someone/model"))
+        names.encode(["a"], "someone/model", "cpu")

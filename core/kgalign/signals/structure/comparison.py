@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgalign.arrays import Floats, Indices
+from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import inline, kernel
+from kgalign.signals.signal import KNOWN
 from kgalign.signals.structure.agreement import DOUBT, Agreement, slot
 from kgalign.signals.structure.layout import Layout
-from kgalign.signals.structure.matches import KNOWN, Matches
+from kgalign.signals.structure.matches import Matches
 from kgalign.signals.structure.sketches import Sketches, cosine
 from kgalign.signals.structure.traits import EXPECTED, MATCHED, TRAITS, TRANSLATABLE, Traits
 
@@ -29,7 +30,6 @@ WITNESS_FEATURES = (
     "shared_independent",
     "shared_independent_weight",
     "shared_faint",
-    "previous_belief",
 )
 RELATION_FEATURES = (
     "source_relations_covered",
@@ -254,12 +254,13 @@ def compare(
     source: Standing,
     target: Standing,
     table: Agreement,
+    context: Floats,
     sources: Indices,
     targets: Indices,
     work: Scratch,
     features: Floats,
 ) -> None:
-    """Write PAIR_FEATURES into the first columns of `features`, for pairs sorted by source."""
+    """Write PAIR_FEATURES and then the context, for pairs sorted by source."""
     graph, found, count = target.graph, source.found, 0
     for pair in range(len(sources)):
         x, y, out = sources[pair], targets[pair], features[pair]
@@ -269,9 +270,8 @@ def compare(
         for row in range(found.start[x], found.start[x + 1]):
             if found.partner[row] == y:
                 previous = found.belief[row]
-        for column in range(_RELATIONS - 1):
+        for column in range(_RELATIONS):
             out[column] = 0
-        out[_RELATIONS - 1] = previous
         # A hub is searched for the few witnesses; any other node is read through.
         search = graph.degree[y] > 32 + 12 * count
         for step in range(count if search else graph.start[y + 1] - graph.start[y]):
@@ -283,5 +283,22 @@ def compare(
                 )
         _compare_relations(source, target, x, y, work, out)
         _compare_nodes(source, target, x, y, out)
+        for column in range(len(context)):
+            out[_TARGET + _TRAITS + column] = context[column]
         if pair == len(sources) - 1 or x != sources[pair + 1]:
             _forget(source, x, count, work)
+
+
+@kernel
+def witness_features(
+    source: Standing,
+    target: Standing,
+    table: Agreement,
+    edges: Offsets,
+    rows: Offsets,
+    far_edges: Offsets,
+    features: Floats,
+) -> None:
+    """Each shared neighbour's own WITNESS_FEATURES, for explanations."""
+    for i in range(len(edges)):
+        _witness(source, target, table, edges[i], rows[i], far_edges[i], ZERO, features[i])

@@ -4,11 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgalign.arrays import Floats, Indices, Offsets
+from kgalign.arrays import Flags, Floats, Indices, Offsets
+from kgalign.signals.signal import KNOWN
 from kgalign.sorting import offsets, sorted_order
-
-KNOWN = 1e3
-"""The support of a pair that does not rest on its neighbours, such as a seed."""
 
 
 class Matches(NamedTuple):
@@ -26,6 +24,8 @@ class Matches(NamedTuple):
     """(nodes,) the partner believed in above one half, or -1."""
     certainty: Floats
     """(nodes,) that partner's belief, or 0."""
+    known: Flags
+    """(nodes,) seeds."""
 
 
 def matches(own: Indices, other: Indices, belief: Floats, support: Floats, nodes: int) -> Matches:
@@ -35,4 +35,6 @@ def matches(own: Indices, other: Indices, belief: Floats, support: Floats, nodes
     best[own[sure]], certainty[own[sure]] = other[sure], belief[sure]
     mass = np.bincount(own, belief, nodes).clip(max=1).astype(np.float32)
     rows = other.take(order), belief.take(order), support.take(order)
-    return Matches(offsets(own, nodes), *rows, mass, best, certainty)
+    known = np.zeros(nodes, np.bool_)
+    known[own[support >= KNOWN]] = True
+    return Matches(offsets(own, nodes), *rows, mass, best, certainty, known)

@@ -9,6 +9,7 @@ from kgalign.compute import in_parallel, kernel, shares
 from kgalign.signals.structure.agreement import DOUBT, Agreement, slot
 from kgalign.signals.structure.layout import Layout
 from kgalign.signals.structure.matches import Matches
+from kgalign.sorting import insert
 
 CROWD = 150
 """A fact that is true of more available nodes than this proposes none of them."""
@@ -73,7 +74,6 @@ def _propose(
     total: Floats,
     touched: Indices,
 ) -> None:
-    keep = len(top)
     for query in range(len(queries)):
         x, count = queries[query], 0
         for edge in range(graph.start[x], graph.start[x + 1]):
@@ -100,13 +100,8 @@ def _propose(
                         total[y] += weight
         top[:] = 0
         for y in touched[:count]:
-            value, total[y] = total[y] * appeal[y], 0
-            if value > top[keep - 1]:
-                place = keep - 1
-                while place > 0 and top[place - 1] < value:
-                    top[place], best[query, place] = top[place - 1], best[query, place - 1]
-                    place -= 1
-                top[place], best[query, place] = value, y
+            insert(top, best[query], total[y] * appeal[y], y)
+            total[y] = 0
 
 
 def propose(

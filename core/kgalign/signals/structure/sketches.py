@@ -149,7 +149,11 @@ def sketch(graph: Layout, found: Matches, tags: Vectors, *, is_source: bool) -> 
     totals, users = np.zeros((relations, WIDTH), np.float32), np.zeros(relations, np.float32)
     relation_tags = np.empty((relations, WIDTH), np.int8)
     _tag_relations(graph, found.mass, own, totals, users, relation_tags)
-    telling = np.log((1 + nodes) / (0.5 + graph.users)) * users / (users + 8)
+    telling = (
+        np.log((1 + int(np.count_nonzero(graph.degree))) / (0.5 + graph.users))
+        * users
+        / (users + 8)
+    )
     _gather(graph.group_start, graph.group_relation, relation_tags, telling, total, kind, factor)
     _gather(*edges, kind, weight * (1.2 - found.mass), total, company, factor)
     return Sketches(near, far, kind, company)

@@ -8,7 +8,8 @@ from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import kernel
 from kgalign.signals.structure.agreement import Recurrence, by_relation
 from kgalign.signals.structure.layout import Layout
-from kgalign.signals.structure.matches import KNOWN, Matches
+from kgalign.signals.structure.matches import Matches
+from kgalign.signals.structure.seeding import SEEDING
 from kgalign.sorting import offsets
 
 TRAITS = (
@@ -22,7 +23,11 @@ TRAITS = (
     "relations_matchable",
     "siblings_matched",
     "neighbours_degree",
+    "clues",
+    *SEEDING,
+    "prevalence",
 )
+GIVEN = len(SEEDING) + 1
 MATCHED, EXPECTED, TRANSLATABLE = range(3)
 PRIOR = np.float32(3)
 """How many observations a relation's rate is worth, when estimating the rate of one group."""
@@ -73,7 +78,7 @@ def _describe(
     out: Traits,
 ) -> None:
     for x in range(len(graph.degree)):
-        matched = expected = known = unmatched = siblings = reach = np.float32(0)
+        matched = expected = known = unmatched = siblings = reach = clues = np.float32(0)
         for edge in range(graph.start[x], graph.start[x + 1]):
             a = graph.neighbour[edge]
             mass, usual, rate, company = found.mass[a], np.float32(0), np.float32(0), np.float32(0)
@@ -91,7 +96,8 @@ def _describe(
                 out.edge_cost[edge] = -np.log(np.float32(1) - min(rate, np.float32(0.98)))
                 matched += mass
                 expected += mass * out.edge_cost[edge]
-                known += found.support[found.start[a]] >= KNOWN
+                known += found.known[a]
+                clues += mass * rate / np.sqrt(graph.fan[graph.arc_start[edge]])
             unmatched += (1 - mass) * usual
             siblings += company
             reach += np.sqrt(np.sqrt(graph.degree[a]))
@@ -112,16 +118,24 @@ def _describe(
             np.float32(kinds / max(last - first, 1) / typical),
             np.float32(siblings / degree / typical),
             reach / degree,
+            np.float32(2 * clues),
         )
         for column in range(len(row)):
             out.node[x, column] = row[column]
 
 
 def describe(
-    graph: Layout, found: Matches, counts: Recurrence, own: Indices, other: Indices, fit: Floats
+    graph: Layout,
+    found: Matches,
+    counts: Recurrence,
+    own: Indices,
+    other: Indices,
+    fit: Floats,
+    given: Floats,
 ) -> Traits:
     """`own`, `other` and `fit` list the corresponding relations of this graph and the other."""
     nodes, relations = len(graph.degree), len(graph.users)
+    linked = int(np.count_nonzero(graph.degree))
     seen, mirrored = (
         by_relation(graph, counts.group_seen),
         by_relation(graph, counts.group_mirrored),
@@ -137,7 +151,7 @@ def describe(
 
     order = np.lexsort((-fit, own))
     order = order[np.arange(len(own)) - offsets(own, relations)[own[order]] < TRANSLATIONS]
-    rarity = np.log((1 + nodes) / (0.5 + graph.users))
+    rarity = np.log((1 + linked) / (0.5 + graph.users))
     translatable = np.zeros(relations, np.float32)
     np.maximum.at(translatable, own, fit)
 
@@ -150,7 +164,8 @@ def describe(
         offsets(own[order], relations),
         other[order],
         fit[order],
-        np.array([matched_ends, found.mass.mean(), recurrence], np.float32),
+        np.array([matched_ends, recurrence], np.float32),
     )
     _describe(graph, found, counts, recurs, matchable, translatable * rarity, typical, traits)
+    traits.node[:, -GIVEN:] = given
     return traits

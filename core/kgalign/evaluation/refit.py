@@ -1,0 +1,141 @@
+"""Refit the evidence method's shipped weights.
+
+    python -m kgalign.evaluation.refit structure DATA
+    python -m kgalign.evaluation.refit literals DATA
+
+DATA holds the tasks that `episodes.py` names. The scorer plays rounds on damaged tasks and learns
+from the very candidates that its own earlier rounds lead to.
+"""
+
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+import torch
+import typer
+
+from kgalign.arrays import Floats
+from kgalign.evaluation.damage import Solved
+from kgalign.evaluation.episodes import literal_episodes, structure_episodes
+from kgalign.matching.fitting import DanglingLesson, Fitter, matching_lesson
+from kgalign.matching.prevalence import RANGE
+from kgalign.matching.rounds import Matching
+from kgalign.matching.schedule import schedule
+from kgalign.matching.scorer import WEIGHTS, Scorer, pair_features
+from kgalign.matching.starting import start
+from kgalign.methods.evidence_settings import EvidenceSettings
+from kgalign.task import Pairs
+
+EPISODES = {"structure": structure_episodes, "literals": literal_episodes}
+SIZES = {"structure": (48, 24), "literals": (64, 32)}
+MOST_NODES = 3000
+
+
+class Pupil:
+    """The two networks of a scorer, while they learn."""
+
+    def __init__(self, sizes: tuple[int, int], random: np.random.Generator) -> None:
+        self.fitters: dict[str, Fitter] = {}
+        self._sizes, self._random = sizes, random
+
+    def scorer(self) -> Scorer:
+        def by_shared_neighbours(features: Floats) -> Floats:
+            return 3 * features[:, 0] - 4
+
+        pairs = self.fitters["pairs"].network() if self.fitters else by_shared_neighbours
+        return Scorer(pairs, pairs)
+
+    def watch(self, matching: Matching, solved: Solved) -> None:
+        """Keep the last round as lessons."""
+        truth = np.full(solved.source.nodes, -1)
+        truth[solved.links[:, 0]] = solved.links[:, 1]
+        right = truth[matching.pairs.source] == matching.pairs.target
+        # Most pairs are plainly wrong. A sample of those stands for them all.
+        floor = 0.015 if len(right) > 5000 else 1
+        chance = np.where(right, 1, np.clip(matching.probability / 0.06, floor, 1)).astype(
+            np.float32
+        )
+        rows = np.flatnonzero(self._random.random(len(chance)) < chance)
+        pairs = Pairs(matching.pairs.source[rows], matching.pairs.target[rows])
+        blocks = pair_features(matching.evidence, pairs, range(len(rows)))
+        features = np.concatenate([block.copy() for _, block in blocks])
+        judged = solved.source_judged, solved.target_judged
+        lesson = matching_lesson(pairs, right[rows], *judged, -np.log(chance[rows]))
+        self._fitter("pairs", features, self._sizes).add(features, lesson)
+
+        for i, prevalence in enumerate(matching.prevalence):
+            result, dangles = matching.outcome(i), np.ones(len(judged[i]), np.bool_)
+            dangles[solved.links[:, i]] = False
+            nodes = np.flatnonzero(prevalence.is_open & (judged[i] | _mostly(judged[i])))
+            nodes = self._random.permutation(nodes)[:MOST_NODES]
+            features = result.features(matching.evidence, slice(0, len(dangles)))[nodes]
+            if len(nodes) > 1:
+                truths = (torch.from_numpy(a[nodes]) for a in (1 - result.found, dangles))
+                self._fitter("dangling", features, (24, 12)).add(features, DanglingLesson(*truths))
+
+    def _fitter(self, name: str, features: Floats, sizes: tuple[int, int]) -> Fitter:
+        if name not in self.fitters:
+            self.fitters[name] = Fitter(features, sizes)
+        return self.fitters[name]
+
+
+def _mostly(judged: np.ndarray) -> bool:
+    """Where most nodes are judged, the rest are taken to dangle. Elsewhere they are unknown."""
+    return bool(judged.mean() > 0.6)
+
+
+def _tell_prevalence(matching: Matching, solved: Solved, random: np.random.Generator) -> None:
+    """Give the true prevalence, a little off, as it will be when it is estimated."""
+    error = random.normal(0, 0.05)
+    for i, judged in enumerate((solved.source_judged, solved.target_judged)):
+        side = matching.prevalence[i]
+        linked = np.bincount(solved.links[:, i], minlength=len(judged)) > 0
+        if not _mostly(judged):
+            linked = linked | ~judged & (random.random(len(judged)) < 0.8)
+        share = side.counted(side.count(linked & side.is_open)).share
+        if not len(solved.links):
+            # The estimate starts high, and the scorer must see for itself that nothing matches.
+            share = np.full_like(share, random.choice([0.05, 0.3, 0.7, 0.7]))
+        share = share * np.exp(error + random.normal(0, 0.04, len(share)))
+        matching.prevalence[i] = replace(side, share=share.clip(*RANGE))
+
+
+def refit(
+    name: Literal["structure", "literals"],
+    data: Path,
+    episodes: Annotated[int, typer.Option(min=2)] = 200,
+    steps: Annotated[int, typer.Option(min=1, help="Of training, after each episode.")] = 24,
+    out: Path = WEIGHTS,
+) -> None:
+    random = np.random.default_rng(1)
+    pupil = Pupil(SIZES[name], random)
+    for number, (task, solved) in enumerate(islice(EPISODES[name](data, random), episodes)):
+        begun = start(task, EvidenceSettings(random_seed=number, name_meanings="never"))
+        if begun.scorer != name:
+            continue
+        matching, scorer = begun.matching, pupil.scorer()
+        _tell_prevalence(matching, solved, random)
+        rounds = (
+            2
+            if number < 2
+            else 10
+            if len(task.seeds) + len(matching.pairs) < 0.04 * len(solved.links)
+            else 5
+        )
+        watched = {random.integers(rounds), rounds - 1}
+        for played, (plan, _) in enumerate(schedule(matching, rounds, 10)):
+            matching.play(scorer, plan)
+            if played in watched and len(matching.pairs) > 5:
+                pupil.watch(matching, solved)
+        rate = 0.01 * (1 - number / episodes) + 0.0003
+        loss = pupil.fitters["pairs"].train(steps * (5 if number < 2 else 1), rate)
+        pupil.fitters["dangling"].train(steps, rate / 2)
+        typer.echo(f"episode {number + 1} of {episodes}: loss {loss:.3f}", err=True)
+    for part, fitter in pupil.fitters.items():
+        fitter.network().save(out / f"{name}_{part}.npz")
+
+
+if __name__ == "__main__":
+    typer.run(refit)

@@ -1,0 +1,146 @@
+"""Invented names and attributes for a task with known answers, as noisy as real ones can be."""
+
+from dataclasses import dataclass, replace
+from random import Random
+
+import numpy as np
+
+from kgalign.evaluation.damage import Solved
+from kgalign.graph.graph import Graph
+from kgalign.graph.labels import choose_labels
+from kgalign.graph.text import text
+
+LETTERS = "aeioubcdfghklmnprstvz"
+
+
+@dataclass(frozen=True)
+class _Noise:
+    """How one graph words one attribute: the chance of each thing befalling a value."""
+
+    missing: float
+    unrelated: float
+    """Replaced by another thing's value, as by a translation or an error."""
+    shortened: float
+    misspelt: float
+    typos: float
+    """The chance for each letter of a misspelt value."""
+
+    def __call__(self, value: str, others: list[str], random: Random) -> str:
+        if random.random() < self.missing:
+            return ""
+        if random.random() < self.unrelated:
+            words = [random.choice(random.choice(others).split()) for _ in value.split()]
+            value = " ".join(
+                word if random.random() < 0.8 else old
+                for word, old in zip(words, value.split(), strict=True)
+            )
+        if random.random() < self.shortened:
+            short = value.split(" (")[0].split(",")[0]
+            value = (
+                short
+                if short != value
+                else " ".join(random.sample(value.split(), max(1, value.count(" "))))
+            )
+        if random.random() < self.misspelt:
+            value = "".join(
+                "".join(random.choices(LETTERS, k=random.choice([0, 1, 1, 2])))
+                if random.random() < self.typos
+                else letter
+                for letter in value
+            )
+        return value
+
+
+def _noise(random: Random, *, name: bool) -> _Noise:
+    return _Noise(
+        missing=random.choice([0, 0, 0, 0, 0.1, 0.5, 0.95] if name else [0, 0, 0.1, 0.3, 0.6]),
+        unrelated=random.choice(
+            [0, 0, 0.01, 0.05, 0.1, 0.3, 0.7] if name else [0, 0.02, 0.05, 0.2]
+        ),
+        shortened=random.choice([0, 0, 0.1, 0.3, 0.9] if name else [0, 0, 0.2]),
+        misspelt=random.choice([0, 0, 0.05, 0.2, 0.6]),
+        typos=random.choice([0.05, 0.1, 0.25]),
+    )
+
+
+def _names(solved: Solved, thing: list[np.ndarray], pool: list[str], random: Random) -> list[str]:
+    """Real labels where the target has them. Neighbours share words, and some things a name."""
+    count = max(int(numbers.max()) for numbers in thing) + 1
+    words = [word for name in pool for word in name.split()]
+    names = [
+        " ".join(random.choices(words, k=random.choice([1, 2, 2, 2, 3, 4]))) for _ in range(count)
+    ]
+    kinship, namesakes = random.choice([0, 0.1, 0.3]), random.choice([0, 0.02, 0.1, 0.4])
+    for graph, numbers in zip((solved.source, solved.target), thing, strict=True):
+        edges = numbers[graph.triples[:, [0, 2]]].tolist()
+        for head, tail in random.sample(edges, min(len(edges), int(kinship * graph.nodes))):
+            names[head] = f"{names[head].split()[0]} {names[tail].split()[-1]}"
+    for number in random.sample(range(count), int(namesakes * count)):
+        names[number] = f"{random.choice(names).split(' (')[0]} ({random.choice(words)})"
+    for number, label in zip(thing[1], solved.target.labels.to_pylist(), strict=True):
+        names[number] = label or names[number]
+    return names
+
+
+def _attribute(count: int, pool: list[str], random: Random) -> list[str]:
+    """A category, a number or some text for each thing."""
+    distinct = random.choice([2, 10, 100, 1000, 10 * count])
+    if random.random() < 0.5:
+        return [str(1000 + int(distinct * random.random() ** 2) * 7) for _ in range(count)]
+    length = random.choice([1, 1, 1, 3, 8])
+    texts = [" ".join(random.choices(pool, k=length)) for _ in range(min(distinct, 3 * count))]
+    return [texts[int(len(texts) * random.random() ** 2)] for _ in range(count)]
+
+
+def _worded(graph: Graph, columns: dict[str, list[str]]) -> Graph:
+    values = text([value for column in columns.values() for value in column])
+    present = np.flatnonzero([value != "" for column in columns.values() for value in column])
+    attribute, node = np.divmod(present, graph.nodes)
+    literals, attributes = (
+        np.stack([node, attribute, present], axis=1, dtype=np.int32),
+        text(columns),
+    )
+    labels = choose_labels(graph.nodes, attributes, values, literals)
+    return replace(graph, attributes=attributes, values=values, literals=literals, labels=labels)
+
+
+def reworded(solved: Solved, pool: list[str], seed: int) -> Solved:
+    """With new literals made of the names in `pool`: a label, other attributes, or both."""
+    random, graphs = Random(seed), (solved.source, solved.target)
+    thing = [np.arange(graphs[0].nodes), np.arange(graphs[1].nodes) + graphs[0].nodes]
+    thing[1][solved.links[:, 1]] = solved.links[:, 0]
+    attributes = random.choice([0, 0, 1, 2, 4, 7] if len(graphs[0].triples) else [0, 2, 3, 5, 8])
+    truth = {
+        f"a{i}": _attribute(sum(g.nodes for g in graphs), pool, random) for i in range(attributes)
+    }
+    if not attributes or random.random() < 0.6:
+        truth["label"] = _names(solved, thing, pool, random)
+    worded = []
+    for graph, numbers in zip(graphs, thing, strict=True):
+        columns = {}
+        for attribute, values in truth.items():
+            noise = _noise(random, name=attribute == "label")
+            if graph is graphs[1] and random.random() < 0.6:
+                noise = replace(noise, unrelated=0, misspelt=0, shortened=0)
+            columns[attribute] = [
+                noise(values[number], values, random) for number in numbers.tolist()
+            ]
+        worded.append(_worded(graph, columns))
+    source, target = worded
+    if random.random() < 0.15:
+        source, target = _sharing_iris(source, target, thing, random)
+    return replace(solved, source=source, target=target)
+
+
+def _sharing_iris(
+    source: Graph, target: Graph, thing: list[np.ndarray], random: Random
+) -> tuple[Graph, Graph]:
+    """Some things get one IRI in both graphs, and some IRIs are given to the wrong thing."""
+    shared, wrong = random.choice([0.05, 0.3, 1]), random.choice([0, 0, 0.05, 0.5])
+    numbers = thing[1].tolist()
+    muddled = random.sample(range(len(numbers)), int(wrong * len(numbers)))
+    for place, number in zip(muddled, [numbers[i] for i in muddled[1:] + muddled[:1]], strict=True):
+        numbers[place] = number
+    target_ids = [f"urn:thing:{n}" if random.random() < shared else f"t{n}" for n in numbers]
+    source_ids = [f"urn:thing:{number}" for number in thing[0].tolist()]
+    return replace(source, ids=text(source_ids)), replace(target, ids=text(target_ids))

@@ -1,0 +1,1 @@
+"""Explaining a pair from the evidence that an alignment keeps."""

@@ -1,0 +1,46 @@
+"""Paths of relations and an attribute, in the graph's own words."""
+
+from bisect import bisect_left
+
+from kgalign.graph.graph import Graph
+from kgalign.signals.literals.records import MOST_SIBLINGS, Records
+from kgalign.signals.structure.layout import Layout
+
+MOST_VALUES = 5
+
+
+def relation_name(graph: Graph, directed: int) -> str:
+    """With ^ before an inverse, as in SPARQL."""
+    return f"{'^' * (directed % 2)}{graph.relations[directed // 2].as_py()}"
+
+
+def path_names(graph: Graph, records: Records, path: int) -> list[str]:
+    if records.depth[path]:
+        step = relation_name(graph, int(records.relation[path]))
+        return [step, *path_names(graph, records, records.rest[path])]
+    return [graph.attributes[path].as_py() if path < len(graph.attributes) else "@id"]
+
+
+def path_values(graph: Graph, layout: Layout, records: Records, node: int, path: int) -> list[str]:
+    """As they were written."""
+    if records.depth[path]:
+        reached = [
+            int(member)
+            for group in range(layout.group_start[node], layout.group_start[node + 1])
+            if layout.group_relation[group] == records.relation[path]
+            for member in layout.member[
+                layout.member_start[group] : layout.member_start[group + 1]
+            ][:MOST_SIBLINGS]
+        ]
+        found = (
+            v for n in reached for v in path_values(graph, layout, records, n, records.rest[path])
+        )
+        return list(dict.fromkeys(found))[:MOST_VALUES]
+    if path >= len(graph.attributes):
+        return [graph.ids[node].as_py()]
+    first = bisect_left(graph.literals, (node, path), key=lambda row: tuple(row[:2]))
+    rows = graph.literals[first : first + MOST_VALUES]
+    values: list[str] = graph.values.take(
+        rows[(rows[:, 0] == node) & (rows[:, 1] == path), 2]
+    ).to_pylist()
+    return values

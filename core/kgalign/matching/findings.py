@@ -1,0 +1,87 @@
+"""What the evidence says about the graphs as a whole, for the summary."""
+
+from typing import Any
+
+import numpy as np
+
+from kgalign.explaining.paths import path_names
+from kgalign.matching.rounds import Matching
+from kgalign.signals.literals.signal import LiteralEvidence
+from kgalign.signals.structure.agreement import correspondences
+from kgalign.signals.structure.signal import StructureEvidence
+from kgalign.summary import AttributeCorrespondence, DoubtfulSeed, RelationCorrespondence
+from kgalign.task import Task
+
+MOST_RELATIONS = 100
+MOST_SEEDS = 1000
+
+
+def _relations(task: Task, structure: StructureEvidence) -> list[RelationCorrespondence]:
+    rows = correspondences(structure.table)
+    # Every edge is counted from both ends; the source relation's forward direction is enough.
+    shown = (rows.source % 2 == 0) & (rows.together >= 2) & (rows.forward * rows.backward > 0.02)
+    order = np.flatnonzero(shown)[np.argsort(-rows.together[shown], kind="stable")]
+    return [
+        RelationCorrespondence(
+            source=task.source.relations[rows.source[row] // 2].as_py(),
+            target=task.target.relations[rows.target[row] // 2].as_py(),
+            inverse=rows.target[row] % 2 == 1,
+            edges=round(float(rows.together[row])),
+            source_share=round(float(rows.forward[row]), 3),
+            target_share=round(float(rows.backward[row]), 3),
+        )
+        for row in order[:MOST_RELATIONS]
+    ]
+
+
+def _attributes(task: Task, literals: LiteralEvidence) -> list[AttributeCorrespondence]:
+    fields = literals.fields
+    depth = literals.source.depth[fields.source] + literals.target.depth[fields.target]
+    return [
+        AttributeCorrespondence(
+            source=path_names(task.source, literals.source, fields.source[field]),
+            target=path_names(task.target, literals.target, fields.target[field]),
+            compared=int(fields.compared[field]),
+            agreement=round(float(fields.agreed[field] / fields.compared[field]), 3),
+        )
+        for field in np.lexsort((-fields.agreed, depth))
+    ]
+
+
+def _diagnosis(task: Task, structure: StructureEvidence, has_literals: bool) -> str:
+    seen, together = structure.table.source_seen.sum() / 2, structure.table.together.sum() / 2
+    if seen >= 10 and together < 0.15 * seen:
+        return (
+            f"Of {seen:,.0f} edges between matched source entities, only {together:,.0f} recur in the"
+            " target. The graphs seem unrelated, or the seeds are wrong."
+        )
+    if has_literals:
+        return (
+            "Few names and values agree, and the structure adds little. The graphs may describe"
+            " different things. If they do not, give more seeds."
+        )
+    return (
+        f"{len(task.seeds):,} seeds share too few neighbours to tell other entities apart, and there"
+        " are no names or values to compare. Give more seeds, best for well-connected entities, or labels."
+    )
+
+
+def findings(task: Task, matching: Matching) -> dict[str, Any]:
+    structure, *rest = matching.evidence
+    assert isinstance(structure, StructureEvidence)
+    literals = [part for part in rest if isinstance(part, LiteralEvidence)]
+    belief, seeds = matching.seed_belief, matching.seeds
+    doubtful = np.argsort(belief, kind="stable")[: min(np.count_nonzero(belief < 0.5), MOST_SEEDS)]
+    return {
+        "relations": _relations(task, structure),
+        "attributes": _attributes(task, literals[0]) if literals else [],
+        "diagnosis": _diagnosis(task, structure, bool(literals)),
+        "doubtful_seeds": [
+            DoubtfulSeed(
+                source=task.source.ids[seeds.source[row]].as_py(),
+                target=task.target.ids[seeds.target[row]].as_py(),
+                probability=round(float(belief[row]), 3),
+            )
+            for row in doubtful
+        ],
+    }

@@ -1,0 +1,1 @@
+"""Evidence from literals: names, values, and ids that both graphs use."""

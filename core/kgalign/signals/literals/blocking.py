@@ -1,0 +1,69 @@
+"""Each row's likest rows in the other graph, found through its rarest grams in linear time."""
+
+import numpy as np
+
+from kgalign.arrays import Floats, Indices, Offsets
+from kgalign.compute import in_parallel, kernel, shares
+from kgalign.signals.literals.grams import MOST_GRAMS, Vectors
+from kgalign.sorting import insert, offsets, ranges, sorted_order
+
+BUDGET = 400
+"""Index entries that one query may visit."""
+
+
+@kernel
+def _search(
+    vectors: Vectors,
+    index: Vectors,
+    queries: Indices,
+    best: Indices,
+    top: Floats,
+    sizes: Offsets,
+    total: Floats,
+    touched: Indices,
+) -> None:
+    """`index` has a row for each gram, which lists the rows that have it."""
+    for query in range(len(queries)):
+        first, last = vectors.start[queries[query]], vectors.start[queries[query] + 1]
+        for at in range(first, last):
+            sizes[at - first] = index.start[vectors.gram[at] + 1] - index.start[vectors.gram[at]]
+        longest = BUDGET
+        while True:
+            visits = 0
+            for size in sizes[: last - first]:
+                visits += size * (size <= longest)
+            if visits <= BUDGET:
+                break
+            longest = longest * 2 // 3
+        count = 0
+        for at in range(first, last):
+            if sizes[at - first] <= longest:
+                begin = index.start[vectors.gram[at]]
+                for entry in range(begin, begin + sizes[at - first]):
+                    row = index.gram[entry]
+                    touched[count] = row
+                    count += total[row] == 0
+                    total[row] += vectors.weight[at] * index.weight[entry]
+        top[:] = 0
+        for row in touched[:count]:
+            insert(top, best[query], total[row], row)
+            total[row] = 0
+
+
+def likest(vectors: Vectors, queries: Indices, among: Indices, keep: int) -> Indices:
+    """(queries, keep) rows of `among`, padded with -1."""
+    owner, at = ranges(vectors.start[among], np.diff(vectors.start)[among])
+    gram = vectors.gram[at]
+    order = sorted_order(gram)
+    start = offsets(gram, int(vectors.gram.max(initial=0)) + 1)
+    index = Vectors(start, among[owner[order]], vectors.weight[at[order]])
+    best = np.full((len(queries), keep), -1, np.int32)
+
+    def work(share: tuple[int, int]) -> None:
+        rows = slice(*share)
+        scratch = np.empty(keep, np.float32), np.empty(MOST_GRAMS, np.int64)
+        totals = np.zeros(len(vectors.start), np.float32), np.empty(BUDGET + 1, np.int32)
+        _search(vectors, index, queries[rows], best[rows], *scratch, *totals)
+
+    in_parallel(work, shares(len(queries)))
+    return best

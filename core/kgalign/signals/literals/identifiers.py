@@ -1,0 +1,50 @@
+"""What ids themselves say: names in their endings, and IRIs that both graphs use."""
+
+from urllib.parse import unquote
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kgalign.arrays import Flags, Indices
+from kgalign.graph.graph import Graph
+from kgalign.graph.text import flags, positions, text
+
+_PARTS = r"^(?P<namespace>[A-Za-z][\w+.-]*://.*[/#]|urn:.*:|[a-z]+:)?(?P<ending>.*)$"
+_GLOBAL = r"^([A-Za-z][\w+.-]*://|urn:)"
+SAMPLE = 500
+"""Ids looked at first, to spare reading them all when they say nothing. The order is random."""
+
+
+def _wordy(endings: pa.Array) -> Flags:
+    spelled = pc.replace_substring_regex(endings, "%[0-9A-Fa-f]{2}", "x")
+    return flags(pc.match_substring_regex(spelled, r"^\PN*\pL\PN*$"))
+
+
+def names_in_ids(graph: Graph, unnamed: Flags) -> tuple[Indices, pa.Array]:
+    """The nodes whose id ends in a name, and the names.
+
+    Each namespace is judged as a whole: where most endings hold digits, they are serial numbers.
+    """
+    nodes = np.flatnonzero(unnamed & ~flags(pc.starts_with(graph.ids, "_:"))).astype(np.int32)
+    sample = pc.extract_regex(graph.ids.take(nodes[:SAMPLE]), _PARTS).field("ending")
+    if not _wordy(sample).any():
+        return nodes[:0], text([])
+    parts = pc.extract_regex(graph.ids.take(nodes), _PARTS)
+    endings = parts.field("ending").fill_null("")
+    namespace = parts.field("namespace").fill_null("").dictionary_encode().indices.to_numpy()
+    # Nearly all of a lone id's namespace is itself, so it needs company to count as wordy.
+    named = np.bincount(namespace, _wordy(endings)) > 0.6 * np.bincount(namespace) + 1
+    rows = named[namespace]
+    spaced = pc.replace_substring_regex(endings.filter(rows), r"(\p{Ll})(\p{Lu})", r"\1 \2")
+    return nodes[rows], text([unquote(ending).replace("_", " ") for ending in spaced.to_pylist()])
+
+
+def shared_iris(source: Graph, target: Graph) -> tuple[Indices, Indices, pa.Array]:
+    """The nodes of each graph that have the same absolute IRI, and its scheme and host."""
+    nodes = np.flatnonzero(flags(pc.match_substring(source.ids, ":")))
+    nodes = nodes[flags(pc.match_substring_regex(source.ids.take(nodes), _GLOBAL))]
+    twin = positions(source.ids.take(nodes), target.ids) if len(nodes) else nodes
+    nodes, twin = nodes[twin >= 0].astype(np.int32), twin[twin >= 0].astype(np.int32)
+    hosts = pc.extract_regex(source.ids.take(nodes), r"^(?P<host>urn:[^:]*|[^/]*//[^/]*)")
+    return nodes, twin, text(hosts.field("host"))

@@ -1,0 +1,149 @@
+"""How alike two nodes read, by their names or by all their text, and who reads more alike."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgalign.arrays import Flags, Floats, Indices, Offsets
+from kgalign.compute import in_parallel, inline, kernel, shares
+from kgalign.signals.literals.blocking import likest
+from kgalign.signals.literals.grams import Vectors, overlap
+from kgalign.signals.signal import distinct_pairs, pair_keys
+from kgalign.sorting import offsets, sorted_order
+from kgalign.task import Pairs
+
+LIKENESS_FEATURES = (
+    "compared",
+    "likeness",
+    "source_covered",
+    "target_covered",
+    "source_margin",
+    "target_margin",
+    "source_namesakes",
+    "target_namesakes",
+    "usual",
+)
+SEARCHED, KEPT = 10, 5
+LEVELS = 64
+
+
+class Likeness(NamedTuple):
+    """Rows are the source's nodes and then the target's."""
+
+    vectors: Vectors
+    meanings: NDArray[np.int8]
+    """(rows, width) dense vectors of length about MEANING_LENGTH. The width may be 0."""
+    best: Floats
+    """(rows,) the likeness of the likest node of the other graph."""
+    second: Floats
+    namesakes: Floats
+    """(rows,) how many nodes of the other graph all but tie for likest."""
+
+
+MEANING_LENGTH = 400
+
+
+@inline
+def _measure(view: Likeness, left: int, right: int) -> tuple[np.float32, np.float32, np.float32]:
+    cosine, left_covered, right_covered = overlap(view.vectors, left, right)
+    if view.meanings.shape[1]:
+        product = np.int32(0)
+        for i in range(view.meanings.shape[1]):
+            product = np.int32(
+                product + np.int32(view.meanings[left, i]) * np.int32(view.meanings[right, i])
+            )
+        meaning, half = np.float32(min(max(product / MEANING_LENGTH**2, 0), 1)), np.float32(0.5)
+        return (
+            half * (cosine + meaning),
+            half * (left_covered + meaning),
+            half * (right_covered + meaning),
+        )
+    return cosine, left_covered, right_covered
+
+
+@kernel
+def _measure_all(view: Likeness, left: Indices, right: Indices, out: Floats) -> None:
+    for pair in range(len(out)):
+        out[pair] = _measure(view, left[pair], right[pair])[0]
+
+
+def measure(view: Likeness, left: Indices, right: Indices) -> Floats:
+    out = np.empty(len(left), np.float32)
+
+    def work(share: tuple[int, int]) -> None:
+        rows = slice(*share)
+        _measure_all(view, left[rows], right[rows], out[rows])
+
+    in_parallel(work, shares(len(out)))
+    return out
+
+
+@kernel
+def compare_texts(
+    view: Likeness, usual: Floats, sources: Indices, targets: Indices, shift: int, features: Floats
+) -> None:
+    """Write LIKENESS_FEATURES. `usual` is the share of matches that are less alike than each level."""
+    start = view.vectors.start
+    for pair in range(len(sources)):
+        x, y, out = sources[pair], targets[pair] + shift, features[pair]
+        out[:] = 0
+        if start[x] < start[x + 1] and start[y] < start[y + 1]:
+            value, out[2], out[3] = _measure(view, x, y)
+            out[0], out[1] = 1, value
+            for column, row in ((4, x), (5, np.int32(y))):
+                rival = view.second[row] if value > view.best[row] - 1e-5 else view.best[row]
+                out[column], out[column + 2] = value - rival, view.namesakes[row]
+            out[8] = usual[min(int(value * LEVELS), LEVELS)]
+
+
+def present(view: Likeness) -> Flags:
+    return np.diff(view.vectors.start) > 0
+
+
+def search(
+    vectors: Vectors, meanings: NDArray[np.int8], is_open: Flags, shift: int, more: list[Offsets]
+) -> tuple[Likeness, Pairs, Floats]:
+    """The view, the pairs of open nodes that read most alike, and their likeness.
+
+    `shift` is the row of the target's first node. `more` holds pairs found by other means.
+    """
+    view = Likeness(vectors, meanings, *np.zeros((3, len(is_open)), np.float32))
+    rows = np.flatnonzero(is_open & present(view)).astype(np.int32)
+    sources, targets = rows[rows < shift], rows[rows >= shift]
+    forward, backward = (
+        likest(vectors, sources, targets, SEARCHED),
+        likest(vectors, targets, sources, SEARCHED),
+    )
+    keys = [
+        pair_keys(sources[:, None], forward - shift)[forward >= 0],
+        pair_keys(backward, targets[:, None] - shift)[backward >= 0],
+    ]
+    pairs = distinct_pairs([*keys, *more])
+    ends = pairs.source, pairs.target + np.int32(shift)
+    value = measure(view, *ends)
+    kept = np.zeros(len(pairs), np.bool_)
+    unlikeness = ((1 - value.clip(max=1)) * 2**18).astype(np.int32)
+    for row in ends:
+        order = sorted_order(row, unlikeness)
+        rank = np.arange(len(row)) - offsets(row, len(is_open))[row[order]]
+        for place, scores in enumerate((view.best, view.second)):
+            scores[row[order[rank == place]]] = value[order[rank == place]]
+        tied = value > 0.95 * view.best[row]
+        view.namesakes[:] += np.bincount(row[tied], minlength=len(is_open))
+        kept[order[rank < KEPT]] = True
+        kept |= tied
+    return view, Pairs(pairs.source[kept], pairs.target[kept]), value[kept]
+
+
+def usual_likeness(view: Likeness, left: Indices, right: Indices) -> tuple[Floats, Floats]:
+    """From matched rows: the share below each of LEVELS + 1 levels, and two quantiles."""
+    has = present(view)
+    both = has[left] & has[right]
+    # A few imagined matches of every likeness keep a small sample from ruling any out.
+    values = np.concatenate([measure(view, left[both], right[both]), np.linspace(0.2, 1, 5)])
+    counts = np.bincount(np.minimum(values * LEVELS, LEVELS - 1).astype(np.int32), minlength=LEVELS)
+    below = np.append(counts.cumsum(), len(values)) / len(values)
+    return below.astype(np.float32), (np.quantile(values, [0.1, 0.5]) * both.any()).astype(
+        np.float32
+    )

@@ -1,0 +1,145 @@
+"""The literal signal: candidates and features from names, descriptions and fields."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgalign.answer import Side
+from kgalign.arrays import Flags, Floats, Indices, Offsets
+from kgalign.signals.literals.corpus import Corpus
+from kgalign.signals.literals.fields import FIELD_FEATURES, Fields, compare_fields, learn_fields
+from kgalign.signals.literals.grams import Vectors
+from kgalign.signals.literals.likeness import (
+    LEVELS,
+    LIKENESS_FEATURES,
+    Likeness,
+    compare_texts,
+    search,
+    usual_likeness,
+)
+from kgalign.signals.literals.records import Records
+from kgalign.signals.signal import Likely, Wanted, Writer, distinct_pairs, pair_keys
+from kgalign.task import Pairs
+
+VIEWS = ("name", "description")
+FEATURES = (
+    *(f"{view}_{feature}" for view in VIEWS for feature in LIKENESS_FEATURES),
+    *FIELD_FEATURES,
+    *(f"usual_{view}_{figure}" for view in VIEWS for figure in ("low", "middle")),
+    "usual_fields_for",
+    "log_nodes",
+)
+SAMPLE = 4000
+"""Matches that the weights of fields and the usual likeness are learned from."""
+
+
+class LiteralEvidence(NamedTuple):
+    name: Likeness
+    description: Likeness
+    usual: Floats
+    """(VIEWS, LEVELS + 1) the share of matches that are less alike than each level."""
+    source: Records
+    target: Records
+    values: Vectors
+    fields: Fields
+    context: Floats
+
+    def names(self) -> tuple[str, ...]:
+        return FEATURES
+
+    def writer(self) -> Writer:
+        shift, width = len(self.source.start) - 1, len(LIKENESS_FEATURES)
+
+        def write(sources: Indices, targets: Indices, features: Floats) -> None:
+            for i, view in enumerate((self.name, self.description)):
+                columns = features[:, i * width : (i + 1) * width]
+                compare_texts(view, self.usual[i], sources, targets, shift, columns)
+            self.weigh_fields(sources, targets, features[:, 2 * width : -len(self.context)])
+            features[:, -len(self.context) :] = self.context
+
+        return write
+
+    def weigh_fields(self, sources: Indices, targets: Indices, features: Floats) -> Floats:
+        """Write FIELD_FEATURES, and give each field's weight for the last pair."""
+        weights = np.zeros(len(self.fields.source), np.float32)
+        known = self.source, self.target, self.values, self.fields
+        compare_fields(*known, sources, targets, weights, features)
+        return weights
+
+    def node_features(self, side: Side, nodes: slice) -> list[Floats]:
+        shift = (side == "target") * (len(self.source.start) - 1)
+        rows = slice(nodes.start + shift, nodes.stop + shift)
+        start = (self.source if side == "source" else self.target).start
+        columns = [np.diff(start[nodes.start : nodes.stop + 1])]
+        for view, usual in zip((self.name, self.description), self.usual, strict=True):
+            best = view.best[rows]
+            has = np.diff(view.vectors.start[rows.start : rows.stop + 1]) > 0
+            level = np.minimum(best * LEVELS, LEVELS).astype(np.int32)
+            columns += [has, best, view.namesakes[rows], usual[level]]
+        return [np.stack(columns, axis=1, dtype=np.float32), self.context]
+
+
+class Literals:
+    def __init__(
+        self, corpus: Corpus, is_open: list[Flags], meanings: NDArray[np.int8], near: list[Offsets]
+    ) -> None:
+        """`meanings` has a row, perhaps empty, for each node's name. `near` are the pairs closest in it."""
+        self.corpus, self._shift = corpus, len(is_open[0])
+        rows = np.concatenate(is_open)
+        found = (
+            search(corpus.names, meanings, rows, self._shift, near),
+            search(corpus.descriptions, np.zeros((len(rows), 0), np.int8), rows, self._shift, []),
+        )
+        self._views = [view for view, _, _ in found]
+        twins = corpus.twins
+        both_open = is_open[0][twins.source] & is_open[1][twins.target]
+        twins = Pairs(twins.source[both_open], twins.target[both_open])
+        lists = [twins, *(pairs for _, pairs, _ in found)]
+        self.candidates = distinct_pairs([pair_keys(p.source, p.target) for p in lists])
+        self.anchors = _first_come(
+            [*(_outstanding(*view, self._shift) for view in reversed(found)), twins], is_open
+        )
+        """One-to-one pairs that the literals alone make likely: where matching starts."""
+
+    def look(self, likely: Likely, wanted: Wanted) -> tuple[LiteralEvidence, list[Offsets]]:
+        sure = np.flatnonzero(likely.belief > 0.5)
+        sample = np.random.default_rng(0).permutation(sure)[:SAMPLE]
+        sample = sample[np.argsort(likely.belief[sample] < 0.8, kind="stable")]
+        xs, ys, corpus = likely.source[sample], likely.target[sample], self.corpus
+        fields = learn_fields(corpus.source, corpus.target, corpus.values, xs, ys)
+        usual = [usual_likeness(view, xs, ys + np.int32(self._shift)) for view in self._views]
+        expected = fields.agreed.sum() / max(fields.compared.max(initial=0), 1)
+        nodes = np.log10(min(len(flags) for flags in wanted.available))
+        evidence = LiteralEvidence(
+            self._views[0],
+            self._views[1],
+            np.stack([below for below, _ in usual]),
+            corpus.source,
+            corpus.target,
+            corpus.values,
+            fields,
+            np.concatenate(
+                [usual[0][1], usual[1][1], [expected, min(nodes, 4.3)]], dtype=np.float32
+            ),
+        )
+        source, target = self.candidates.source, self.candidates.target
+        rows = wanted.available[0][source] & wanted.available[1][target]
+        return evidence, [pair_keys(source[rows], target[rows])]
+
+
+def _outstanding(view: Likeness, pairs: Pairs, value: Floats, shift: int) -> Pairs:
+    """Pairs that read alike, and clearly more so than either's next best."""
+    rival = np.maximum(view.second[pairs.source], view.second[pairs.target + shift])
+    rows = (value > 0.4) & (value > 1.1 * rival + 0.02)
+    return Pairs(pairs.source[rows], pairs.target[rows])
+
+
+def _first_come(lists: list[Pairs], is_open: list[Flags]) -> Pairs:
+    """One-to-one lists made one: a node keeps the partner from the first list that has it."""
+    source_free, target_free, keys = is_open[0].copy(), is_open[1].copy(), []
+    for pairs in lists:
+        rows = source_free[pairs.source] & target_free[pairs.target]
+        source_free[pairs.source[rows]] = target_free[pairs.target[rows]] = False
+        keys.append(pair_keys(pairs.source[rows], pairs.target[rows]))
+    return distinct_pairs(keys)

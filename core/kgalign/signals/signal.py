@@ -1,0 +1,74 @@
+"""What every source of evidence has in common.
+
+Each round, a *signal* looks at the matches so far and gives *evidence*: arrays from which it can
+propose candidates and describe any pair. Evidence is made of named tuples of arrays, so that it can
+be stored with a job and explain its pairs later.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol, TypeAlias
+
+import numpy as np
+
+from kgalign.answer import Side
+from kgalign.arrays import Flags, Floats, Indices, Offsets
+from kgalign.task import Pairs
+
+KNOWN = 1e3
+"""The support of a seed, which does not rest on its neighbours."""
+
+Writer: TypeAlias = Callable[[Indices, Indices, Floats], None]
+"""Given sources (ascending) and targets, fills a (pairs, features) array. For one thread."""
+
+
+@dataclass(frozen=True, eq=False)
+class Likely:
+    """Pairs with enough belief to count as evidence, the seeds first."""
+
+    source: Indices
+    target: Indices
+    belief: Floats
+    support: Floats
+    """The total belief of the shared neighbours that each pair rests on."""
+    seeds: int
+    prevalence: tuple[Floats, Floats]
+    """(nodes,) for each side, the prior log-odds of having a counterpart."""
+
+
+@dataclass(frozen=True, eq=False)
+class Wanted:
+    """Which candidates to propose. Flags are (nodes,) for each side."""
+
+    available: tuple[Flags, Flags]
+    thorough: bool
+    """Whether to look again even for the nodes whose surroundings have hardly changed."""
+    keep: int
+
+
+class Evidence(Protocol):
+    def names(self) -> tuple[str, ...]:
+        """Of the pair features."""
+
+    def writer(self) -> Writer: ...
+
+    def node_features(self, side: Side, nodes: slice) -> list[Floats]:
+        """Columns that bear on whether these nodes dangle: (nodes, some), or (some,) for all."""
+
+
+class Signal(Protocol):
+    def look(self, likely: Likely, wanted: Wanted) -> tuple[Evidence, list[Offsets]]:
+        """The evidence, and candidates as `pair_keys`."""
+
+
+def pair_keys(source: Indices, target: Indices) -> Offsets:
+    return source.astype(np.int64) << 32 | target
+
+
+def distinct_pairs(keys: list[Offsets]) -> Pairs:
+    merged = np.concatenate(keys)
+    merged.sort()
+    new = np.ones(len(merged), np.bool_)
+    np.not_equal(merged[1:], merged[:-1], out=new[1:])
+    merged = merged[new]
+    return Pairs((merged >> 32).astype(np.int32), merged.astype(np.int32))

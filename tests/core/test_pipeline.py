@@ -1,0 +1,194 @@
+import random
+import subprocess
+import sys
+
+import polars
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import kgalign
+from kgalign import Decision, InputError, compute
+from tests.core.graphs import (
+    aligned,
+    check_promises,
+    generated,
+    graph,
+    matches,
+    pairs_of,
+    recall,
+    triples_of,
+)
+
+
+def test_a_generated_task_is_aligned_about_as_precisely_as_claimed():
+    task, alignment = generated(), aligned()
+    check_promises(alignment)
+    gold, seeds = dict(pairs_of(task.gold)), dict(pairs_of(task.seeds))
+    right = [gold.get(s) == t for s, t in matches(alignment).items() if s not in seeds]
+    assert sum(right) > 0.4 * len(gold)
+    assert alignment.summary.expected_precision == pytest.approx(sum(right) / len(right), abs=0.08)
+
+
+@pytest.mark.parametrize("dangling", [0, 0.3, 0.6])
+def test_the_share_with_a_counterpart_is_estimated(dangling):
+    summary = aligned(dangling=dangling).summary
+    assert summary.source.with_counterpart / 2000 == pytest.approx(1 - dangling, abs=0.1)
+
+
+def test_lack_of_evidence_is_not_called_dangling():
+    summary = aligned(dangling=0, triples_per_entity=2).summary
+    assert summary.source.uncertain > 300
+    assert summary.source.dangling < 100
+
+
+def test_answers_owe_nothing_to_the_order_of_rows_or_the_number_of_threads(monkeypatch):
+    task, expected, shuffle = generated(), aligned().to_arrow(), random.Random(0).sample
+    source, target, seeds = (
+        shuffle(rows, len(rows))
+        for rows in (triples_of(task.source), triples_of(task.target), pairs_of(task.seeds))
+    )
+    monkeypatch.setattr(compute, "THREADS", 5)
+    assert kgalign.align(graph(source), graph(target), seeds).to_arrow() == expected
+
+
+def test_equal_numbers_are_no_evidence():
+    star = graph([("0", "r", str(leaf)) for leaf in range(1, 60)])
+    alignment = kgalign.align(star, star, [("0", "0")])
+    firsts = [a.candidates[0].entity == a.entity for a in alignment if a.candidates]
+    assert matches(alignment) == {"0": "0"}
+    assert sum(firsts) < 12
+
+
+def test_unrelated_graphs_are_hardly_matched_and_the_summary_says_why():
+    source, target = generated().source, generated(random_seed=1).target
+    for count in (30, 500):
+        seeds = [(f"s{i}", f"t{i}") for i in range(count)]
+        summary = kgalign.align(source, target, seeds).summary
+        assert summary.source.matched - count < 0.01 * (2000 - count)
+        assert summary.diagnosis
+
+
+def test_wrong_seeds_are_reported_and_do_little_harm():
+    task = generated(dangling=0, triples_per_entity=8)
+    seeds = pairs_of(task.seeds)
+    wrong = [(seeds[i][0], seeds[(i + 1) % 30][1]) for i in range(30)]
+    alignment = kgalign.align(task.source, task.target, wrong + seeds[30:])
+    doubted = {(seed.source, seed.target) for seed in alignment.summary.doubtful_seeds}
+    assert len(doubted & set(wrong)) >= 15
+    assert len(doubted - set(wrong)) <= 6
+    clean = aligned(dangling=0, triples_per_entity=8)
+    assert recall(alignment, pairs_of(task.gold)) > recall(clean, pairs_of(task.gold)) - 0.02
+    assert alignment[wrong[0][0]].candidates[0].probability == 1
+
+
+def test_every_entity_may_be_a_seed():
+    seeds = {"a": "x", "b": "y"}
+    alignment = kgalign.align(graph([("a", "r", "b")]), graph([("x", "s", "y")]), seeds.items())
+    assert matches(alignment) == seeds
+    assert {answer.origin for answer in alignment} == {"seed"}
+    assert alignment.summary.expected_precision is None
+
+
+def test_without_seeds_or_anything_in_common_the_advice_is_what_would_help():
+    task = generated()
+    with pytest.raises(InputError, match="Give a few known links, or add labels"):
+        kgalign.align(task.source, task.target)
+
+
+@pytest.mark.parametrize("copies", [2, 3, 8])
+def test_entities_that_cannot_be_told_apart_are_each_others_rivals(copies):
+    task = generated(dangling=0, triples_per_entity=8)
+    before = aligned(dangling=0, triples_per_entity=8)
+    original, counterpart = next(
+        (s, t) for s, t in pairs_of(task.gold) if before[s].candidates[0].probability > 0.9999
+    )
+    twins = [original, *(f"copy{i}" for i in range(1, copies))]
+    triples = [
+        tuple(twin if term == original else term for term in triple)
+        for triple in triples_of(task.source)
+        for twin in twins
+    ]
+    alignment = kgalign.align(graph(triples), task.target, task.seeds)
+    check_promises(alignment)
+    for twin in twins:
+        answer = alignment[twin]
+        assert (answer.verdict, answer.candidates[0].entity) == ("uncertain", counterpart)
+        assert answer.candidates[0].probability == pytest.approx(1 / copies, abs=0.02)
+        assert sorted([twin, *answer.rivals]) == sorted(twins)
+
+
+def test_a_hub_and_many_relations_are_no_obstacle():
+    def star(prefix):
+        leaves = [(f"{prefix}0", "has", f"{prefix}{i}") for i in range(1, 30_000)]
+        return graph(leaves + [(f"{prefix}1", f"r{i}", f"{prefix}2") for i in range(5000)])
+
+    alignment = kgalign.align(star("s"), star("t"), [("s0", "t0"), ("s1", "t1")])
+    assert alignment["s2"].candidates[0].entity == "t2"
+    assert alignment.summary.source.matched <= 3
+
+
+_NODES = st.sampled_from(["0", "1", "2", "3", "_:b", "http://x.example/a", "Lyon"])
+_GRAPHS = st.builds(
+    lambda triples, literals: graph([("0", "r", "0"), *triples], literals),
+    st.lists(st.tuples(_NODES, st.sampled_from("rs"), _NODES), max_size=8),
+    st.lists(
+        st.tuples(
+            _NODES, st.sampled_from(["label", "a"]), st.sampled_from(["", "^", "Ré", "1.5", "北"])
+        ),
+        max_size=6,
+    ),
+)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(_GRAPHS, _GRAPHS)
+def test_any_tiny_graphs_keep_the_promises_and_can_be_explained(source, target):
+    alignment = kgalign.align(source, target, [("0", "0")], top_k=100, name_meanings="never")
+    check_promises(alignment)
+    assert alignment.explain("0", "0").probability == 1
+
+
+def test_decisions_are_obeyed_and_marked():
+    task, found = generated(), matches(aligned())
+    gold = pairs_of(task.gold)
+    missed = next(pair for pair in gold if pair[0] not in found)
+    refused, dropped = [pair for pair in gold if found.get(pair[0]) == pair[1]][:2]
+    decisions = [
+        Decision(decision="accept", source=missed[0], target=missed[1]),
+        Decision(decision="reject", source=refused[0], target=refused[1]),
+        Decision(decision="dangling", target=dropped[1]),
+    ]
+    alignment = kgalign.align(task.source, task.target, task.seeds, decisions=decisions)
+    check_promises(alignment)
+    assert (matches(alignment)[missed[0]], alignment[missed[0]].origin) == (missed[1], "reviewed")
+    assert refused[1] not in [candidate.entity for candidate in alignment[refused[0]].candidates]
+    answer = alignment[dropped[1]]
+    assert (answer.dangling_probability, answer.origin, answer.candidates) == (1, "reviewed", [])
+
+
+def test_a_decision_against_a_seed_is_refused():
+    task = generated()
+    against = Decision(decision="dangling", source=task.seeds.source[0].as_py())
+    with pytest.raises(InputError, match="contradicts a seed"):
+        kgalign.align(task.source, task.target, task.seeds, decisions=[against])
+
+
+def test_the_answers_offered_for_review_are_in_doubt():
+    offered = aligned().worth_reviewing(20)
+    assert len(offered) == 20
+    assert all(0.1 < answer.candidates[0].probability < 0.9 for answer in offered)
+
+
+def test_seeds_come_from_a_data_frame_and_answers_go_to_one():
+    task = generated()
+    seeds = polars.DataFrame(pairs_of(task.seeds), schema=["source", "target"], orient="row")
+    frame = polars.from_arrow(kgalign.align(task.source, task.target, seeds).to_arrow())
+    assert frame["verdict"].to_list() == [answer.verdict for answer in aligned()]
+
+
+def test_the_default_method_loads_neither_torch_nor_faiss():
+    script = (
+        "import sys, kgalign.pipeline as p; p.warm_up(); print({'torch', 'faiss'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
