@@ -56,4 +56,4 @@ ANSWER_SCHEMA = pa.schema(
         ("rivals", pa.large_list(pa.large_string())),
     ]
 )
-"""Answers in bulk, a row per entity with its candidates best first. Every export is made of these."""
+"""Answers in bulk: a row per entity, its candidates best first. Exports are made of these."""

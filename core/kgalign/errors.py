@@ -9,7 +9,7 @@ class InputError(ValueError):
         self.cause, self.part, self.line = cause, part, line
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.part, self.line and f"line {self.line}"]))
+        place = ", ".join(filter(None, [self.part, f"line {self.line}" if self.line else None]))
         return f"{place}: {self.cause}" if place else self.cause
 
 

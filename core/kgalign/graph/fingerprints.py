@@ -35,7 +35,7 @@ def fingerprints(
     for _ in range(MAX_ROUNDS):
         np.add.at(hashes, own, mix(edge + mix(hashes[neighbour])))
         hashes[blank] = mix(hashes[blank] + GOLDEN)
-        before, distinct = distinct, np.count_nonzero(np.diff(np.sort(hashes[blank]))) + 1
+        before, distinct = distinct, int(np.count_nonzero(np.diff(np.sort(hashes[blank])))) + 1
         if distinct == before:
             break
     return hashes

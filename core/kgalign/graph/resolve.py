@@ -58,7 +58,7 @@ def resolve_links(links: Links, source: Graph, target: Graph, part: str) -> Reso
     if links.maybe_header and len(pairs) > 1 and (pairs[0] < 0).all():
         counted[0] = False
     unknown = counted & (pairs < 0).any(axis=1)
-    keys = np.unique(pairs[counted & ~unknown].astype(np.int64) @ [1 << 32, 1])
+    keys = np.unique(pairs[counted & ~unknown].astype(np.int64) @ np.array([1 << 32, 1]))
     distinct = np.column_stack([keys >> 32, keys & 0xFFFFFFFF]).astype(np.int32)
     twice = _repeated(distinct[:, 0]) | _repeated(distinct[:, 1])
 

@@ -50,7 +50,7 @@ def _number(
         last = min(first + RUN, len(hashes))
         # These loops only warm the cache: their reads overlap, where the search's would queue.
         for row in range(first, last):
-            numbers[row] = max(np.int64(slots[hashes[row] & mask] & LOW) - 1, 0)
+            numbers[row] = np.maximum(np.int64(slots[hashes[row] & mask] & LOW) - 1, 0)
         for row in range(first, last):
             numbers[row] = kept_words[kept_offsets[numbers[row]]] & np.uint64(1)
         for row in range(first, last):
@@ -79,6 +79,11 @@ def _number(
 class TextTable:
     """Numbers texts in order of first appearance."""
 
+    _count: int
+    _slots: Hashes
+    _offsets: Offsets
+    _data: Codes
+
     def __init__(self) -> None:
         self._salt = np.uint64(secrets.randbits(64))  # The numbers do not depend on it.
         self._clear(1, 0)
@@ -106,6 +111,6 @@ class TextTable:
 
     def _clear(self, rows: int, size: int) -> None:
         self._count = 0
-        self._slots: Hashes = np.zeros(1 << (3 * rows // 2).bit_length(), np.uint64)
-        self._offsets: Offsets = np.zeros(rows + 1, np.int64)
-        self._data: Codes = np.zeros(size + PADDING, np.uint8)
+        self._slots = np.zeros(1 << (3 * rows // 2).bit_length(), np.uint64)
+        self._offsets = np.zeros(rows + 1, np.int64)
+        self._data = np.zeros(size + PADDING, np.uint8)
