@@ -87,3 +87,27 @@ def empty_store(request, tmp_path):
 def store(empty_store):
     upgrade(empty_store.database)
     return empty_store
+
+
+@pytest.fixture
+def benchmark_folder(tmp_path):
+    """A generated task in OpenEA's layout, with 40 seeds in its first fold and 80 in its second."""
+    from kgalign.evaluation.generator import generate
+
+    folder = tmp_path / "benchmark"
+    task = generate(300, dangling=0, triples_per_entity=8)
+    rows = {
+        f"rel_triples_{number}": [
+            (graph.ids[head], graph.relations[relation], graph.ids[tail])
+            for head, relation, tail in graph.triples
+        ]
+        for number, graph in ((1, task.source), (2, task.target))
+    }
+    links = rows["ent_links"] = list(zip(task.gold.source, task.gold.target, strict=True))
+    for fold, seeds in ((1, 40), (2, 80)):
+        rows[f"721_5fold/{fold}/train_links"] = links[:seeds]
+        rows[f"721_5fold/{fold}/test_links"] = links[seeds:]
+    for name, table in rows.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text("".join("\t".join(map(str, row)) + "\n" for row in table))
+    return folder

@@ -1,4 +1,4 @@
-"""The HTTP API. It never loads torch or numba: workers do the aligning."""
+"""The HTTP API. Workers do the aligning: it never loads torch, and numba only to explain a pair."""
 
 from importlib.metadata import version
 from typing import Any
@@ -8,22 +8,28 @@ from starlette.middleware.cors import CORSMiddleware
 
 from kgalign.store.problems import Problem
 from kgalign.store.store import Store
-from kgalign_api.guard import Guard
+from kgalign_api import views
+from kgalign_api.body_limit import BodyLimit
+from kgalign_api.guard import OPEN_PATHS, Guard, job_read_by
 from kgalign_api.open_results import OpenResults
 from kgalign_api.problems import handle_errors, problems
 from kgalign_api.routes import (
     alignments,
     artifacts,
+    decisions,
     docs,
     events,
+    explanations,
     exports,
     graphs,
     jobs,
     methods,
     probes,
     reconciliation,
+    tokens,
 )
 from kgalign_api.service import Dispatcher
+from kgalign_api.views import page
 
 # Routes are tried in order, so the busiest come first.
 ROUTES = (
@@ -31,13 +37,21 @@ ROUTES = (
     probes,
     jobs,
     events,
+    decisions,
+    explanations,
     exports,
+    tokens,
     artifacts,
     graphs,
     methods,
     reconciliation,
     docs,
+    page,
 )
+SECURITY = {
+    "key": {"type": "http", "scheme": "bearer", "description": "From `kgalign keys create`."},
+    "token": {"type": "apiKey", "in": "query", "name": "token", "description": "Reads one job."},
+}
 
 
 class Api(FastAPI):
@@ -45,14 +59,22 @@ class Api(FastAPI):
         document = super().openapi()
         schema = Problem.model_json_schema(ref_template="#/components/schemas/{model}")
         document["components"]["schemas"] |= schema.pop("$defs") | {"Problem": schema}
-        for operations in document["paths"].values():
-            for operation in operations.values():
+        document["components"]["securitySchemes"] = SECURITY
+        # The empty requirement is that of a service that has never had a key.
+        document["security"] = [{"key": []}, {}]
+        for path, operations in document["paths"].items():
+            for method, operation in operations.items():
+                if OPEN_PATHS.fullmatch(path):
+                    operation["security"] = []
+                elif job_read_by(method.upper(), path, b"job=any"):
+                    operation["security"] = [{"key": []}, {"token": []}, {}]
                 for parameter in operation.get("parameters", []):
                     _drop_null(parameter["schema"])
         return document
 
 
-def create_app(store: Store, dispatcher: Dispatcher) -> FastAPI:
+def create_app(store: Store, dispatcher: Dispatcher, *, exposed: bool = False) -> FastAPI:
+    """A service that is `exposed` beyond loopback needs keys even before it has one."""
     app = Api(
         title="kgalign",
         version=version("kgalign"),
@@ -61,18 +83,20 @@ def create_app(store: Store, dispatcher: Dispatcher) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         separate_input_output_schemas=False,
-        responses=problems(403, 422, 503),
+        responses=problems(401, 403, 422, 503),
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.store, app.state.dispatcher, app.state.results = store, dispatcher, OpenResults(store)
-    for module in ROUTES:
-        app.include_router(module.router)
+    for router in (*(module.router for module in ROUTES), *views.ROUTERS):
+        app.include_router(router)
     handle_errors(app)
+    # The last is the outermost. A browser's preflight has no key, and a refusal needs CORS too.
+    app.add_middleware(BodyLimit, max_upload=int(store.deployment.max_upload))
+    app.add_middleware(Guard, store=store, exposed=exposed)
     if origins := store.deployment.origins:
         app.add_middleware(
             CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"]
         )
-    app.add_middleware(Guard, deployment=store.deployment)
     return app
 
 

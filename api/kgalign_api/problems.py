@@ -19,7 +19,8 @@ logger = logging.getLogger(__name__)
 MEDIA_TYPE = "application/problem+json"
 MEANINGS = {
     400: "The body cannot be parsed.",
-    403: "The Host or Origin header is not allowed.",
+    401: "A key is needed, or the key or token is not valid.",
+    403: "The Host or Origin header is not allowed, or the token is not for this.",
     404: "There is no such id.",
     409: "The request conflicts with the state of a job or graph, or is ambiguous.",
     413: "The input is past a limit.",
@@ -37,6 +38,8 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 def problem_response(document: Problem, headers: Mapping[str, str] | None = None) -> Response:
     body = document.model_dump_json(exclude_none=True)
+    if document.status == 401:
+        headers = {"WWW-Authenticate": "Bearer"}
     return Response(body, document.status, headers, MEDIA_TYPE)
 
 
@@ -47,7 +50,7 @@ def handle_errors(app: FastAPI) -> None:
 
 
 async def _handle(request: Request, error: Exception) -> Response:
-    document = _as_problem(error)
+    document = as_problem(error)
     allowed = _allowed_methods(request) if document.status == 405 else None
     return problem_response(
         document, {"Allow": allowed} if allowed else getattr(error, "headers", None)
@@ -61,7 +64,7 @@ def _allowed_methods(request: Request) -> str:
     return ", ".join(sorted(methods | ({"HEAD"} if "GET" in methods else set())))
 
 
-def _as_problem(error: Exception) -> Problem:
+def as_problem(error: Exception) -> Problem:
     match error:
         case ProblemError():
             return error.problem
@@ -87,6 +90,7 @@ def _as_input_error(mistake: Mapping[str, Any]) -> InputError:
     place, *names = mistake["loc"]
     if mistake["type"] == "json_invalid":
         return InputError(f"This is not JSON: {mistake['ctx']['error']}.", part=place)
+    message = mistake["msg"].removeprefix("Value error, ")
     unknown = mistake["type"] == "extra_forbidden"
-    cause = "There is no such parameter." if unknown else f"{mistake['msg']}."
+    cause = "There is no such parameter." if unknown else f"{message}."
     return InputError(cause, part=".".join(map(str, names)) or place)

@@ -6,6 +6,7 @@ from typing import Annotated, Protocol
 from fastapi import Depends, Request
 from sqlalchemy import Table
 
+from kgalign.store.access import Caller
 from kgalign.store.rows import Row, find
 from kgalign.store.store import Store
 from kgalign_api.open_results import OpenResults
@@ -26,16 +27,21 @@ class Service:
     store: Store
     dispatcher: Dispatcher
     results: OpenResults
-    owner: str
+    caller: Caller
 
-    def find(self, table: Table, id_: str) -> Row:
+    @property
+    def owner(self) -> str:
+        return self.caller.owner
+
+    def find(self, table: Table, id_: str, part: str | None = None) -> Row:
         with self.store.database.reading() as connection:
-            return find(connection, table, self.owner, id_)
+            return find(connection, table, self.owner, id_, part)
 
 
 async def service_of(request: Request) -> Service:
-    state = request.app.state
-    return Service(state.store, state.dispatcher, state.results, request.scope["owner"])
+    state, caller = request.app.state, request.scope["caller"]
+    results = state.results if caller.job is None else state.results.only(caller.job)
+    return Service(state.store, state.dispatcher, results, caller)
 
 
 Served = Annotated[Service, Depends(service_of)]

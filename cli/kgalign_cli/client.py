@@ -1,6 +1,7 @@
 """The requests that `kgalign submit` and `kgalign demo` make of a service."""
 
 import json
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -20,10 +21,15 @@ class ServiceError(Exception):
 
 
 @contextmanager
-def connected(url: str, *, proxies: bool = True) -> Iterator["Client"]:
+def connected(url: str, *, key: str | None = None, proxies: bool = True) -> Iterator["Client"]:
+    if not re.fullmatch(r"\s*[!-~]*\s*", key or ""):
+        raise InputError("This is not a key.", part="KGALIGN_API_KEY")
+    headers = {"Authorization": f"Bearer {key.strip()}"} if key and key.strip() else {}
     try:
         timeout = httpx.Timeout(600, connect=10)
-        with httpx.Client(base_url=url, timeout=timeout, trust_env=proxies) as http:
+        with httpx.Client(
+            base_url=url, timeout=timeout, headers=headers, trust_env=proxies
+        ) as http:
             yield Client(http)
     except (httpx.InvalidURL, httpx.UnsupportedProtocol):
         raise InputError("Give a URL such as http://127.0.0.1:8000.", part="url") from None
@@ -40,7 +46,7 @@ class Client:
     def get(self, path: str, **parameters: Any) -> Any:
         return _checked(self._http.get(path, params=parameters)).json()
 
-    def submit(self, files: Sequence[tuple[str, Path]], config: Mapping[str, Any]) -> str:
+    def submit(self, files: Sequence[tuple[str, Path]], config: Mapping[str, Any]) -> Any:
         with ExitStack() as stack:
             parts = []
             for part, path in files:
@@ -49,7 +55,7 @@ class Client:
                 except OSError as error:
                     raise InputError(f"Cannot read {path}: {error.strerror}.", part=part) from None
             reply = self._http.post("/jobs", files=parts, data={"config": json.dumps(config)})
-        return str(_checked(reply).json()["id"])
+        return _checked(reply).json()
 
     def follow(self, job: str, listener: Listener) -> Any:
         """Report progress until the job has succeeded, across restarts of the service."""
@@ -98,4 +104,6 @@ def _checked(reply: httpx.Response) -> httpx.Response:
 
 
 def _as_error(problem: Mapping[str, Any]) -> Exception:
+    if problem["status"] == 401:
+        return InputError("Set this to a key that the service knows.", part="KGALIGN_API_KEY")
     return (InputError if problem["status"] < 500 else ServiceError)(problem["detail"])

@@ -39,7 +39,7 @@ def _show(client: "Client") -> None:
     from kgalign.progress import silent
 
     files = [(path.stem, path) for path in sorted(EXAMPLE.iterdir())]
-    job = client.follow(client.submit(files, {}), silent)
+    job = client.follow(client.submit(files, {})["id"], silent)
     summary, metrics = job["summary"], job["metrics"]
     print(f"\nPOST /jobs: {job['state']}, from {summary['seeds']} seeds")
     for side in ("source", "target"):

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -49,8 +49,12 @@ def show_reading(part: str, report: "ReadingReport") -> None:
             say("    " + ", ".join(f"{name}: {role}" for name, role in file.columns.items()))
         for fact in file.sample[:1]:
             say(f"    first fact: {' | '.join(fact)}")
-    for warning in report.warnings:
-        say(f"warning: {part}: {warning}")
+    show_warnings(f"{part}: {warning}" for warning in report.warnings)
+
+
+def show_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        say(f"warning: {warning}")
 
 
 def show_result(alignment: "Alignment", measurement: "Measurement | None") -> None:
@@ -66,8 +70,7 @@ def show_result(alignment: "Alignment", measurement: "Measurement | None") -> No
         say(f"{'metrics':<20}" + "".join(f"{ranking:>12}" for ranking in metrics))
         for name in metrics["final"]:
             say(f"  {name:<18}" + "".join(f"{figures[name]:>12g}" for figures in metrics.values()))
-    for warning in [*alignment.warnings, *(measurement.warnings if measurement else [])]:
-        say(f"warning: {warning}")
+    show_warnings([*alignment.warnings, *(measurement.warnings if measurement else [])])
 
 
 def _shown(value: object, separator: str = ", ") -> str:

@@ -33,17 +33,11 @@ def opened(deployment: Deployment) -> Iterator[Store]:
 
 
 def listen(host: str, port: int) -> socket.socket:
-    from kgalign_api.guard import is_loopback
-
-    if not is_loopback(host):
-        raise InputError(
-            "The service has no access control, so it listens on loopback only.", part="--host"
-        )
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        raise InputError(f"Cannot listen: {error.strerror}.", part="--port") from None
+        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
 
 
 @contextmanager
@@ -59,9 +53,10 @@ def hosted(deployment: Deployment, listener: socket.socket) -> Iterator[tuple["S
             import uvicorn
 
             from kgalign_api.app import create_app
+            from kgalign_api.guard import is_loopback
 
             config = uvicorn.Config(
-                create_app(store, dispatcher),
+                create_app(store, dispatcher, exposed=not is_loopback(host)),
                 log_config=None,
                 access_log=False,
                 ws="none",

@@ -8,6 +8,7 @@ from kgalign.errors import InputError
 from kgalign_cli.align import align
 from kgalign_cli.demo import demo
 from kgalign_cli.generate import generate
+from kgalign_cli.keys import keys
 from kgalign_cli.serve import serve
 from kgalign_cli.submit import submit
 from kgalign_cli.worker import worker
@@ -20,6 +21,7 @@ app = typer.Typer(
 )
 for command in (align, submit, serve, worker, demo, generate):
     app.command()(command)
+app.add_typer(keys)
 
 
 def main() -> None:

@@ -8,7 +8,9 @@ from kgalign.startup import keep_pandas_out
 
 
 def serve(
-    host: Annotated[str, Option(help="A loopback address to listen on.")] = "127.0.0.1",
+    host: Annotated[
+        str, Option(help="Where to listen. Beyond loopback, keys are needed.")
+    ] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
 ) -> None:
     """Run the service. Without KGALIGN_BROKER_URL it also runs the jobs."""

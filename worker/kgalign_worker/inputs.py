@@ -1,8 +1,11 @@
 """Reading a graph's files, once: the parsed arrays are kept in the blob store."""
 
+from typing import Any
+
 from sqlalchemy import update
 
 from kgalign.errors import InputError
+from kgalign.evaluation.datasets import load_dataset_graph
 from kgalign.formats.reading import READER_VERSION, read_graph
 from kgalign.graph.graph import Graph
 from kgalign.store.array_file import read_arrays, write_arrays
@@ -27,16 +30,22 @@ def load_graph(store: Store, claim: Claim, id_: str, part: str) -> Graph:
     if key:
         graph = unpack_graph(read_arrays(store.blobs.fetch(key)))
     else:
-        paths = [store.blobs.fetch(file.key) for file in files if not file.holds_attributes]
-        attributes = [store.blobs.fetch(file.key) for file in files if file.holds_attributes]
         try:
-            graph = read_graph(*paths, attributes=attributes, part=part, **row["config"])
+            graph = _read(store, files, row["config"], part)
         except InputError as error:
             _record(store, claim, id_, state="failed", error=input_problem(error).model_dump())
             raise
         _cache(store, claim, id_, digest, graph)
     _record(store, claim, id_, state="ready", report=graph.report.model_dump(mode="json"))
     return graph
+
+
+def _read(store: Store, files: list[StoredFile], config: dict[str, Any], part: str) -> Graph:
+    paths = [store.blobs.fetch(file.key) for file in files if not file.holds_attributes]
+    if files[0].part == "dataset":
+        return load_dataset_graph(paths[0], **config)
+    attributes = [store.blobs.fetch(file.key) for file in files if file.holds_attributes]
+    return read_graph(*paths, attributes=attributes, part=part, **config)
 
 
 def _cache(store: Store, claim: Claim, id_: str, digest: str, graph: Graph) -> None:

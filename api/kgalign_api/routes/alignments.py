@@ -54,7 +54,7 @@ class AnswerQuery(BaseModel, extra="forbid"):
 
 class PageQuery(Selection, frozen=True):
     k: Count = None
-    cursor: str = Field(default="0", pattern="^[0-9]{1,10}$", description="The last page's `next`.")
+    cursor: str = Field(default="0", pattern="^[0-9]{1,19}$", description="The last page's `next`.")
     limit: int = Field(default=DEFAULT_LIMIT, ge=1, le=MAX_LIMIT)
 
 
@@ -135,7 +135,13 @@ async def lookup_answers(service: Served, id: str, lookup: Lookup) -> Response:
 
 def _page(result: Result, query: PageQuery) -> Response:
     rows, next_ = select_rows(result, query, int(query.cursor), query.limit)
-    items = [result.answer(row, query.ranking, query.k) for row in rows]
+    return page_of(result, rows, next_, query.ranking, query.k)
+
+
+def page_of(
+    result: Result, rows: list[int], next_: int | None, ranking: Ranking, k: int | None
+) -> Response:
+    items = [result.answer(row, ranking, k) for row in rows]
     return _json({"items": items, "next": None if next_ is None else str(next_)})
 
 

@@ -15,8 +15,8 @@ from kgalign.store.problems import ProblemError
 from kgalign.store.records import UNFINISHED
 from kgalign.store.rows import find
 from kgalign.store.tables import jobs
-from kgalign_api.open_results import settle
 from kgalign_api.problems import problems
+from kgalign_api.recent import settle
 from kgalign_api.service import Served, Service
 
 router = APIRouter(tags=["jobs"])

@@ -36,7 +36,7 @@ async def export_job(service: Served, id: str, query: Annotated[ExportQuery, Que
     result.check_ranking(query.ranking)
     alignment = result.alignment
     answers = ExportInput(
-        batches=lambda: alignment.batches(query.ranking),
+        batches=lambda: result.batches(query.ranking),
         graphs=lambda: (alignment.source.graph, alignment.target.graph),
         gold=result.gold,
     )

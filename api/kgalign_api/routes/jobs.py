@@ -16,9 +16,9 @@ from kgalign.store.rows import Row, newest
 from kgalign.store.tables import jobs
 from kgalign_api.forms import read_form, request_body
 from kgalign_api.intake import JOB_PARTS, take_job
-from kgalign_api.open_results import settle
 from kgalign_api.paging import DEFAULT_LIMIT, IdCursor, Limit, Next
 from kgalign_api.problems import problems
+from kgalign_api.recent import settle
 from kgalign_api.service import Served
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])

@@ -19,6 +19,8 @@ ID_PATTERN = "^[0-9a-f]{32}$"
 UNAVAILABLE = (OperationalError, InternalError, PoolTimeoutError)
 """What is raised when the database cannot be used just now."""
 STALLED_SECONDS = 15.0
+FRESH_SECONDS = 0.05
+"""How long an API process may trust what the database told it."""
 
 
 class Now(FunctionElement[float]):

@@ -8,7 +8,9 @@ from sqlalchemy import Connection, delete, func, insert, select
 
 from kgalign.answer import SIDES, Side
 from kgalign.errors import InputError
+from kgalign.review import Decision
 from kgalign.store.database import Now, new_id
+from kgalign.store.decisions import decisions_of, record
 from kgalign.store.events import advance
 from kgalign.store.graphs import check_room, graph_digest, insert_graph, keep_files, remove_unused
 from kgalign.store.keys import job_folder
@@ -35,6 +37,9 @@ class Submission:
     files: Sequence[StoredFile]
     config: Mapping[str, Any]
     idempotency_key: str | None = None
+    based_on: str | None = None
+    decisions: Sequence[Decision] = ()
+    """Besides those of the job that this one is based on."""
 
     @property
     def digest(self) -> str:
@@ -42,7 +47,9 @@ class Submission:
             graph if isinstance(graph, str) else graph_digest(graph.files, graph.config)
             for graph in (self.graphs[side] for side in SIDES)
         ]
-        return digest_of(sides, sorted((f.part, f.sha256) for f in self.files), self.config)
+        files = sorted((file.part, file.sha256) for file in self.files)
+        decisions = [decision.model_dump() for decision in self.decisions]
+        return digest_of(sides, files, self.config, self.based_on, decisions)
 
 
 def submit_job(store: Store, owner: str, submission: Submission) -> Row:
@@ -50,6 +57,11 @@ def submit_job(store: Store, owner: str, submission: Submission) -> Row:
         if earlier := _repeated(connection, owner, submission):
             return earlier
         check_room(connection, store, owner)
+        decisions = list(submission.decisions)
+        if submission.based_on:
+            # While that job exists, so do the files that this one takes from it.
+            find(connection, jobs, owner, submission.based_on, part="based_on")
+            decisions[:0] = decisions_of(connection, submission.based_on)
         source, target = (_graph(connection, owner, side, submission) for side in SIDES)
         id_ = new_id()
         connection.execute(
@@ -64,7 +76,9 @@ def submit_job(store: Store, owner: str, submission: Submission) -> Row:
                 config=submission.config,
                 idempotency_key=submission.idempotency_key,
                 request_digest=submission.digest,
+                based_on=submission.based_on,
                 attempt=0,
+                revision=0,
                 progress={},
                 warnings=[],
                 rankings=[],
@@ -73,7 +87,8 @@ def submit_job(store: Store, owner: str, submission: Submission) -> Row:
             )
         )
         advance(connection, id_, "queued", JobProgress(stage="queued"))
-        enqueue(connection, "job", owner, id_)
+        record(connection, id_, decisions, inherited=True)
+        enqueue(connection, "job", owner, id_, submission.config.get("device", "cpu"))
         return find(connection, jobs, owner, id_)
 
 

@@ -40,8 +40,9 @@ class ClaimLostError(Exception):
 _CLAIM = (queue.c.id, queue.c.kind, queue.c.owner, queue.c.attempt)
 
 
-def enqueue(connection: Connection, kind: Kind, owner: str, id_: str) -> None:
-    connection.execute(insert(queue).values(id=id_, kind=kind, owner=owner, attempt=0, failures=0))
+def enqueue(connection: Connection, kind: Kind, owner: str, id_: str, device: str = "cpu") -> None:
+    work = {"id": id_, "kind": kind, "owner": owner, "device": device}
+    connection.execute(insert(queue).values(attempt=0, failures=0, **work))
 
 
 def dequeue(connection: Connection, id_: str) -> bool:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from kgalign.answer import Ranking
 from kgalign.graph.report import ReadingReport
+from kgalign.review import Decision
 from kgalign.store.problems import Problem
 from kgalign.summary import Summary
 
@@ -64,12 +65,19 @@ class Artifact(BaseModel, frozen=True):
     size: int
 
 
+class JobDecision(Decision, frozen=True, extra="ignore"):
+    number: int = Field(description="Names the decision within its job. Never used again.")
+    inherited: bool = Field(description="The job was given this decision, and ran with it.")
+    created_at: datetime
+
+
 class Job(BaseModel, frozen=True):
     id: str
     state: JobState
     source_id: str
     target_id: str
-    files: list[UploadedFile] = Field(description="The seeds, gold and dangling lists.")
+    based_on: str | None = Field(description="The job whose decisions this one took over.")
+    files: list[UploadedFile] = Field(description="The seeds, gold, dangling lists and dataset.")
     config: dict[str, Any] = Field(description="The settings, every default filled in.")
     attempt: int = Field(description="How often a worker has started the job.")
     progress: JobProgress

@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     Double,
@@ -59,6 +60,9 @@ jobs = Table(
     Column("request_digest", Text, nullable=False),
     # The latest attempt. Once the job has succeeded, this names the folder with its result.
     Column("attempt", Integer, nullable=False),
+    Column("based_on", Text),
+    # Grows with every decision made or undone, and numbers the decisions.
+    Column("revision", Integer, nullable=False),
     Column("progress", JSON, nullable=False),
     Column("warnings", JSON, nullable=False),
     Column("error", JSON),
@@ -82,6 +86,55 @@ events = Table(
     Column("data", JSON, nullable=False),
 )
 
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("job_id", Text, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("content", JSON, nullable=False),
+    # True if the job was given the decision, so that its stored answers obey it.
+    Column("inherited", Boolean, nullable=False),
+    Column("undone", Boolean, nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("hash", Text, nullable=False, unique=True),
+    Column("owner", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("revoked_at", Double),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("job_id", Text, ForeignKey("jobs.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("key_id", Text, ForeignKey("api_keys.id")),
+    Column("expires_at", Double, nullable=False, index=True),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("queues", JSON, nullable=False),
+    Column("memory", BigInteger, nullable=False),
+    Column("alive_until", Double, nullable=False),
+)
+
+# Totals over all jobs that have succeeded, which outlast the jobs.
+stage_times = Table(
+    "stage_times",
+    metadata,
+    Column("stage", Text, primary_key=True),
+    Column("jobs", BigInteger, nullable=False),
+    Column("seconds", Double, nullable=False),
+)
+
 # A row for each unfinished job and each graph waiting to be read, under that job's or graph's id.
 queue = Table(
     "queue",
@@ -91,6 +144,8 @@ queue = Table(
     Column("owner", Text, nullable=False),
     Column("attempt", Integer, nullable=False),
     Column("failures", Integer, nullable=False),
+    # cpu, cuda, or auto for a GPU if a live worker has one.
+    Column("device", Text, nullable=False),
     # Null while no worker holds the work.
     Column("leased_until", Double),
 )

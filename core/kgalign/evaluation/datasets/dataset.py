@@ -9,11 +9,9 @@ from kgalign.graph.links import Links
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
+class DatasetLists:
     split: str
     """Which of the folder's splits this is."""
-    source: Graph
-    target: Graph
     seeds: Links
     """The training links."""
     validation: Links
@@ -23,3 +21,9 @@ class Dataset:
     dangling_source: pa.Array
     """(entities,) the test split's dangling entities."""
     dangling_target: pa.Array
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset(DatasetLists):
+    source: Graph
+    target: Graph

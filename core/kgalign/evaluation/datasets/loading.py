@@ -1,6 +1,7 @@
 """Reading one task of a benchmark."""
 
 import re
+from dataclasses import astuple
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -8,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kgalign.answer import SIDES, Side
 from kgalign.errors import InputError
-from kgalign.evaluation.datasets.dataset import Dataset
+from kgalign.evaluation.datasets.dataset import Dataset, DatasetLists
 from kgalign.evaluation.datasets.files import PART, Files, opened
 from kgalign.evaluation.datasets.layouts import Plan, plans
 from kgalign.graph.builder import GraphBuilder
@@ -31,7 +33,7 @@ QUOTED = r'^"(.*)"(?:@[\w-]+|\^\^\S+)?(?:\s*\.)?$'
 
 
 def dataset_splits(path: str | Path) -> list[str]:
-    """The tasks in a folder or zip. It reads only the names of files, so it can check an upload."""
+    """The tasks in a folder or zip."""
     with opened(Path(path), MOST_BYTES) as files:
         return list(_plans(files))
 
@@ -46,29 +48,60 @@ def load_dataset(
     `names=False` leaves out attributes and the names in IRIs, for alignment by structure alone.
     """
     with opened(Path(path), most_bytes) as files:
-        chosen, plan = _choose(_plans(files), split)
-        tables = [_table(files, name) for name in plan.entity_ids]
+        plan, tables, lists = _lists(files, split)
+        source, target = (_graph(files, plan, side, tables[side], lists, names) for side in (0, 1))
+    return Dataset(source=source, target=target, **vars(lists))
 
-        def links(name: str) -> Links:
-            if name not in files.names:
-                return Links.of([])
-            source, target = map(_spelled, files.columns(name, 2), tables, [name, name])
-            return Links(source, target)
 
-        seeds, gold = links(plan.train), links(plan.test)
-        if plan.train not in files.names:
-            seeds, gold = _cut(gold)
-        validation = links(plan.validation)
-        dangling = [
-            files.columns(name, 1)[0] if name in files.names else text([]) for name in plan.dangling
-        ]
-        ends = [[each.source for each in (seeds, validation, gold)]]
-        ends.append([each.target for each in (seeds, validation, gold)])
-        source, target = (
-            _graph(files, plan, side, tables[side], [*ends[side], dangling[side]], names)
-            for side in (0, 1)
+def load_dataset_lists(path: Path, split: str | None) -> DatasetLists:
+    """All of `load_dataset` but the graphs."""
+    with opened(path, MOST_BYTES) as files:
+        return _lists(files, split)[2]
+
+
+def load_dataset_graph(path: Path, side: Side, split: str | None, dataset_names: bool) -> Graph:
+    with opened(path, MOST_BYTES) as files:
+        plan, tables, lists = _lists(files, split)
+        return _graph(
+            files, plan, SIDES.index(side), tables[SIDES.index(side)], lists, dataset_names
         )
-    return Dataset(chosen, source, target, seeds, validation, gold, dangling[0], dangling[1])
+
+
+def chosen_split(path: Path, split: str | None) -> str:
+    """The full name of the split that would be loaded. It reads only the names of files."""
+    with opened(path, MOST_BYTES) as files:
+        return _choose(_plans(files), split)[0]
+
+
+def dataset_files(path: Path, split: str | None) -> list[str]:
+    """The names of the files that make up one split."""
+    with opened(path, MOST_BYTES) as files:
+        fields = astuple(_choose(_plans(files), split)[1])[1:]
+        named = {
+            name for field in fields for name in ([field] if isinstance(field, str) else field)
+        }
+        return sorted(named & files.names)
+
+
+def _lists(
+    files: Files, split: str | None
+) -> tuple[Plan, list[list[pa.Array] | None], DatasetLists]:
+    chosen, plan = _choose(_plans(files), split)
+    tables = [_table(files, name) for name in plan.entity_ids]
+
+    def links(name: str) -> Links:
+        if name not in files.names:
+            return Links.of([])
+        source, target = map(_spelled, files.columns(name, 2), tables, [name, name])
+        return Links(source, target)
+
+    seeds, gold = links(plan.train), links(plan.test)
+    if plan.train not in files.names:
+        seeds, gold = _cut(gold)
+    source, target = (
+        files.columns(name, 1)[0] if name in files.names else text([]) for name in plan.dangling
+    )
+    return plan, tables, DatasetLists(chosen, seeds, links(plan.validation), gold, source, target)
 
 
 def _plans(files: Files) -> dict[str, Plan]:
@@ -129,7 +162,7 @@ def _graph(
     plan: Plan,
     side: int,
     table: list[pa.Array] | None,
-    listed: list[pa.Array],
+    lists: DatasetLists,
     names: bool,
 ) -> Graph:
     file, builder = plan.triples[side], GraphBuilder()
@@ -139,6 +172,8 @@ def _graph(
     heads, tails = _spelled(heads, table, file), _spelled(tails, table, file)
     relations = _spelled(relations, _table(files, plan.relation_ids[side]), file)
     builder.add_triples(heads, relations, tails)
+    listed = [getattr(links, SIDES[side]) for links in (lists.seeds, lists.validation, lists.gold)]
+    listed.append((lists.dangling_source, lists.dangling_target)[side])
     entities = pa.chunked_array([heads, tails, *listed, *(table or [])[1:]]).unique()
     builder.add_nodes(entities)
     if names:

@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from kgalign.answer import DECIMALS, SIDES, VERDICTS, Ranking, Side, Verdict
-from kgalign.arrays import Indices
+from kgalign.arrays import Flags, Indices, Offsets
 from kgalign.evaluation.outcomes import OUTCOMES, Outcome
 from kgalign.store.results.names import fold_one
-from kgalign.store.results.orders import CELLS
+from kgalign.store.results.orders import CELLS, LAST_KEY, Standing
 from kgalign.store.results.result import Result
 
 Sort: TypeAlias = Literal[
@@ -46,15 +46,34 @@ class Selection(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 def select_rows(
     result: Result, selection: Selection, cursor: int, limit: int
 ) -> tuple[list[int], int | None]:
-    """A page of rows after skipping `cursor` places of the sort order, and the next cursor."""
+    """A page of rows from the sort key `cursor` on, and the next cursor."""
     result.check_ranking(selection.ranking)
-    search = _Search(result, selection)
+    search, cursor = _Search(result, selection), min(cursor, LAST_KEY)
     found = np.empty(0, np.int32)
-    for steps in search.candidates(min(cursor, search.rows), limit + 1):
+    for steps in search.candidates(search.step_of(cursor), limit + 1):
         found = np.append(found, steps[search.accepts(steps)])
         if len(found) > limit:
-            return search.rows_at(found[:limit]).tolist(), int(found[limit])
-    return search.rows_at(found).tolist(), None
+            break
+    unmoved = result.standing(search.rows_at(found[: limit + 1]), selection.ranking)
+    rows, keys = unmoved.row, search.keys(unmoved)
+    if len(search.revised.row):
+        moved = search.keys(search.revised)
+        wanted = search.accepts_revised() & (moved >= cursor)
+        rows, keys = np.append(rows, search.revised.row[wanted]), np.append(keys, moved[wanted])
+    order = np.argsort(keys)
+    return rows[order[:limit]].tolist(), int(keys[order[limit]]) if len(rows) > limit else None
+
+
+def rows_to_review(
+    result: Result, side: Side, cursor: int, limit: int
+) -> tuple[list[int], int | None]:
+    """The same for the rows most worth a decision, less those that one has touched."""
+    touched, entities = result.revised("final").row, result.values[f"{side}.to_review"]
+    rows = entities[cursor:][: limit + 1 + len(touched)] + SIDES.index(side) * result.sources
+    places = np.flatnonzero(~np.isin(rows, touched))
+    return rows[places[:limit]].tolist(), cursor + int(places[limit]) if len(
+        places
+    ) > limit else None
 
 
 def rows_named(result: Result, side: Side, name: str) -> list[int]:
@@ -71,15 +90,16 @@ class _Search:
     """A step is a place in the sort order, counted from its end when the sort is descending."""
 
     def __init__(self, result: Result, selection: Selection) -> None:
-        self._result = result
+        self._result, self._selection = result, selection
+        self.revised = result.revised(selection.ranking)
         self._order = result.order(selection.ranking, selection.sort.removeprefix("-"))
         self._descending = selection.sort.startswith("-")
         self.rows = len(self._order.row)
         self._cell = result.values[f"{selection.ranking}.cell"]
-        self._wanted = np.zeros(CELLS, bool)
+        self._filter = np.zeros(CELLS, bool)
         filters = (selection.side, selection.verdict, selection.outcome)
-        self._wanted[tuple(map(_position, (SIDES, VERDICTS, OUTCOMES), filters))] = True
-        self._wanted = self._wanted.ravel() & (np.diff(self._order.start) > 0)
+        self._filter[tuple(map(_position, (SIDES, VERDICTS, OUTCOMES), filters))] = True
+        self._wanted = self._filter.ravel() & (np.diff(self._order.start) > 0)
         # Each shortlist holds every row that is selected: its size, and how to get it.
         self._shortlists: list[tuple[int, Callable[[], Indices]]] = []
         self._by_probability = result.order(selection.ranking, "probability")
@@ -114,12 +134,39 @@ class _Search:
             yield steps[:size]
             steps, size = steps[size:], size * 4
 
-    def accepts(self, steps: Indices) -> np.ndarray:
+    def accepts(self, steps: Indices) -> Flags:
         rows = self.rows_at(steps)
-        accepted = self._by_probability.place[rows] >= self._floor
-        if self._text:
-            accepted &= self._result.names.hold(rows, self._text) | np.isin(rows, self._exact)
-        return accepted
+        accepted: Flags = self._by_probability.place[rows] >= self._floor
+        if len(self.revised.row):
+            accepted &= ~np.isin(rows, self.revised.row)
+        return accepted & self._named(rows) if self._text else accepted
+
+    def accepts_revised(self) -> Flags:
+        shown = self.revised.probability.astype(np.float64).round(DECIMALS)
+        accepted: Flags = self._filter.ravel()[self.revised.cell]
+        accepted &= shown >= self._selection.min_probability
+        return accepted & self._named(self.revised.row) if self._text else accepted
+
+    def keys(self, standing: Standing) -> Offsets:
+        """Numbers that ascend as the list goes on. A page begins at one, whatever moves."""
+        name = self._selection.sort.removeprefix("-")
+        labelled = name == "label"
+        keys = self._order.place[standing.row].astype(np.int64) if labelled else standing.keys(name)
+        return LAST_KEY - keys if self._descending else keys
+
+    def step_of(self, key: int) -> int:
+        first, last = 0, self.rows if key else 0
+        # A search by many probes at a time, since each costs little more than one.
+        while first < last:
+            steps = np.arange(first, last, (last - first) // 256 + 1, np.int32)
+            keys = self.keys(self._result.standing(self.rows_at(steps), self._selection.ranking))
+            below = int(keys.searchsorted(key))
+            first = int(steps[below - 1]) + 1 if below else first
+            last = int(steps[below]) if below < len(steps) else last
+        return first
+
+    def _named(self, rows: Indices) -> Flags:
+        return self._result.names.hold(rows, self._text) | np.isin(rows, self._exact)
 
     def rows_at(self, steps: Indices) -> Indices:
         return self._order.row[self._turned(steps)]

@@ -1,13 +1,14 @@
 """Reading single answers from a saved result, in a time that does not depend on its size."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
 
 from kgalign.answer import DECIMALS, ORIGINS, SIDES, VERDICTS, Ranking, Side
+from kgalign.arrays import Indices
 from kgalign.errors import InputError
 from kgalign.evaluation.outcomes import OUTCOMES
 from kgalign.graph.links import Links
@@ -15,10 +16,11 @@ from kgalign.store.array_file import read_arrays, under
 from kgalign.store.blobs import BlobStore
 from kgalign.store.keys import attempt_folder
 from kgalign.store.packing import unpack_alignment
+from kgalign.store.problems import ProblemError
 from kgalign.store.results import ALIGNMENT_FILE, IDS_FILE
 from kgalign.store.results.ids import id_hash, likely_rows
 from kgalign.store.results.names import NameIndex
-from kgalign.store.results.orders import Order
+from kgalign.store.results.orders import Order, Standing
 
 _SCALE = 10**DECIMALS
 
@@ -26,6 +28,18 @@ _SCALE = 10**DECIMALS
 def open_ids(blobs: BlobStore, job: str, attempt: int) -> Sequence[int]:
     path = blobs.fetch(f"{attempt_folder(job, attempt)}/{IDS_FILE}")
     return cast(Sequence[int], read_arrays(path)["entries"].data)
+
+
+class Stored(NamedTuple):
+    """An answer in numbers. Entities are rows."""
+
+    verdict: int
+    origin: int
+    dangling_probability: float
+    candidates: list[int]
+    probabilities: list[float]
+    rivals: list[int]
+    outcome: int
 
 
 class _Texts:
@@ -52,7 +66,7 @@ class Result:
         self.values = read_arrays(blobs.fetch(f"{attempt_folder(job, attempt)}/{ALIGNMENT_FILE}"))
         self.alignment = unpack_alignment(self.values)
         self._entries = open_ids(blobs, job, attempt)
-        self._sources = self.alignment.source.graph.entities
+        self.sources = self.alignment.source.graph.entities
         self._sides = [self.alignment.side(side) for side in SIDES]
         self._ids = [_Texts(side.graph.ids) for side in self._sides]
         self._labels = [_Texts(side.graph.labels) for side in self._sides]
@@ -74,7 +88,7 @@ class Result:
             raise InputError(f"The {method} method has no {ranking!r} ranking.", part="ranking")
 
     def side(self, row: int) -> Side:
-        return SIDES[row >= self._sources]
+        return SIDES[row >= self.sources]
 
     def find(self, entity: str, side: Side | None = None) -> list[int]:
         """The entity's row in each graph that has it."""
@@ -85,25 +99,43 @@ class Result:
                 rows.append(row)
         return rows
 
+    def row_of(self, entity: str, side: Side) -> int:
+        for row in self.find(entity, side):
+            return row
+        raise ProblemError(404, f"The job has no {side} entity {entity!r}.", part=side)
+
+    def stored(self, row: int, ranking: Ranking = "final") -> Stored:
+        own, at = self._locate(row)
+        answers = self._sides[own]
+        candidates = answers.candidates[ranking]
+        rows = slice(*candidates.start[at : at + 2].tolist())
+        found, shift = candidates.entity[rows].tolist(), row - at
+        rivals = answers.rival[slice(*answers.rival_start[at : at + 2].tolist())].tolist()
+        return Stored(
+            answers.verdict.item(at),
+            answers.origin.item(at),
+            answers.dangling_probability.item(at),
+            found if own else [other + self.sources for other in found],
+            candidates.probability[rows].tolist(),
+            [rival + shift for rival in rivals],
+            self.values[f"{ranking}.outcome"].item(row),
+        )
+
     def answer(self, row: int, ranking: Ranking = "final", k: int | None = None) -> dict[str, Any]:
         """The members of an `Answer`, with the job and how the answer compares with gold."""
         own, at = self._locate(row)
-        answers, ids, labels = self._sides[own], self._ids[1 - own], self._labels[1 - own]
-        candidates = answers.candidates[ranking]
-        first, last = candidates.start[at : at + 2].tolist()
-        rows = slice(first, last if k is None else min(last, first + k))
-        found, chances = candidates.entity[rows].tolist(), candidates.probability[rows].tolist()
-        first, last = answers.rival_start[at : at + 2].tolist()
-        entity, *rivals = self._ids[own].take([at, *answers.rival[first:last].tolist()])
+        stored, ids, labels = self.stored(row, ranking), self._ids[1 - own], self._labels[1 - own]
+        found = [other if own else other - self.sources for other in stored.candidates[:k]]
+        entity, *rivals = self._ids[own].take([at, *(rival - row + at for rival in stored.rivals)])
         gold = self.values["counterpart"].item(row)
         return {
             "job": self.job,
             "side": SIDES[own],
             "entity": entity,
             "label": self._labels[own].take([at])[0],
-            "verdict": VERDICTS[answers.verdict.item(at)],
-            "origin": ORIGINS[answers.origin.item(at)],
-            "dangling_probability": round(answers.dangling_probability.item(at), DECIMALS),
+            "verdict": VERDICTS[stored.verdict],
+            "origin": ORIGINS[stored.origin],
+            "dangling_probability": round(stored.dangling_probability * _SCALE) / _SCALE,
             "candidates": [
                 {
                     "rank": rank,
@@ -112,19 +144,44 @@ class Result:
                     "probability": round(p * _SCALE) / _SCALE,
                 }
                 for rank, (id_, label, p) in enumerate(
-                    zip(ids.take(found), labels.take(found), chances, strict=True), 1
+                    zip(ids.take(found), labels.take(found), stored.probabilities, strict=False), 1
                 )
             ],
             "rivals": rivals,
-            "outcome": OUTCOMES[self.values[f"{ranking}.outcome"].item(row)],
+            "outcome": OUTCOMES[stored.outcome],
             "gold": ids.take([gold])[0] if gold >= 0 else None,
         }
 
+    def batches(self, ranking: Ranking = "final") -> Iterator[pa.RecordBatch]:
+        """All answers, in the order of their rows."""
+        return self.alignment.batches(ranking)
+
+    def standing(self, rows: Indices, ranking: Ranking) -> Standing:
+        """As the job left it."""
+        dangling, source = np.empty(len(rows), np.float32), rows < self.sources
+        dangling[source] = self.alignment.source.dangling_probability[rows[source]]
+        dangling[~source] = self.alignment.target.dangling_probability[rows[~source] - self.sources]
+        stored = (self.values[f"{ranking}.{name}"] for name in ("cell", "outcome", "probability"))
+        cell, outcome, probability = (values[rows] for values in stored)
+        return Standing(rows, cell, outcome, probability, dangling)
+
+    def revised(self, ranking: Ranking) -> Standing:
+        """The rows that decisions may have moved, in ascending order, as they stand now."""
+        return self.standing(np.empty(0, np.int32), ranking)
+
+    def followers(self, row: int, ranking: Ranking) -> list[int]:
+        """The rows that the job gave this one as their first candidate."""
+        return likely_rows(self.values[f"{ranking}.followers"].data, row)
+
+    def gold_row(self, row: int) -> int | None:
+        gold: int = self.values["counterpart"].item(row)
+        return None if gold < 0 else gold + (self.sources if row < self.sources else 0)
+
     def gold(self) -> Links | None:
-        counterpart = self.values["counterpart"][: self._sources]
+        counterpart = self.values["counterpart"][: self.sources]
         linked = np.flatnonzero(counterpart >= 0)
         source, target = (side.graph.ids for side in self._sides)
         return Links(source.take(linked), target.take(counterpart[linked])) if len(linked) else None
 
     def _locate(self, row: int) -> tuple[int, int]:
-        return (0, row) if row < self._sources else (1, row - self._sources)
+        return (0, row) if row < self.sources else (1, row - self.sources)

@@ -1,0 +1,45 @@
+"""How much a request may send."""
+
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from kgalign.store.problems import problem
+from kgalign_api.problems import problem_response
+
+MAX_BODY = 8 * 2**20
+MAX_DECISIONS_FILE = 64 * 2**20
+TOO_LARGE = "The request is larger than the limit of {:,} bytes."
+
+
+class BodyLimit:
+    def __init__(self, app: ASGIApp, max_upload: int) -> None:
+        self._app, self._max_upload = app, max_upload
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["method"] == "GET":
+            return await self._app(scope, receive, send)
+        headers, limit = dict(scope["headers"]), MAX_BODY
+        if headers.get(b"content-type", b"").lower().startswith(b"multipart/"):
+            if scope["path"] in ("/jobs", "/graphs"):
+                limit = self._max_upload
+            elif scope["path"].endswith("/decisions/import"):
+                limit = MAX_DECISIONS_FILE
+        if int(headers.get(b"content-length", 0)) > limit:
+            refusal = problem_response(problem(413, TOO_LARGE.format(limit)))
+            return await refusal(scope, receive, send)
+        return await self._app(scope, _limited(receive, limit), send)
+
+
+def _limited(receive: Receive, limit: int) -> Receive:
+    """A chunked body does not state its length."""
+    received = 0
+
+    async def limited() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        if received > limit:
+            raise HTTPException(413, TOO_LARGE.format(limit))
+        return message
+
+    return limited
