@@ -54,7 +54,7 @@ async def list_differences(
 
 
 def _page(own: Result, other: Result, cursor: int, limit: int) -> DifferencePage:
-    entities = own.alignment.source.graph.entities
+    entities = own.sources
     first, last = min(cursor, entities), min(cursor + WINDOW, entities)
     rows, their_rows = np.arange(first, last, dtype=np.int32), _same(own, other, first, last)
     rows, their_rows = rows[their_rows >= 0], their_rows[their_rows >= 0]

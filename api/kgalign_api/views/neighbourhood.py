@@ -145,13 +145,11 @@ def _edges(result: Result, side: Side, field: str) -> Indices:
 
 
 def _number(result: Result, side: Side, entity: str) -> int:
-    if not (rows := result.find(entity.strip(), side)):
-        raise ProblemError(404, f"The job has no {side} entity {entity!r}.")
-    return rows[0] - _first_row(result, side)
+    return result.row_of(entity.strip(), side) - _first_row(result, side)
 
 
 def _first_row(result: Result, side: Side) -> int:
-    return 0 if side == "source" else result.alignment.source.graph.entities
+    return 0 if side == "source" else result.sources
 
 
 def _short(value: str) -> str:
