@@ -21,7 +21,7 @@ POINT = np.dtype([("row", np.int32), ("partner", np.int32), ("x", np.float32), (
 def project(alignment: Alignment, measurement: Measurement) -> dict[str, NDArray[Any]]:
     """The artifact `projection`, or nothing for a job without embeddings."""
     arrays = alignment.beliefs.arrays
-    if "source_embeddings" not in arrays:
+    if not {"source_embeddings", "target_embeddings"} <= arrays.keys():
         return {}
     source, target, partner = _sample(alignment, measurement)
     vectors = np.vstack([arrays["source_embeddings"][source], arrays["target_embeddings"][target]])
