@@ -3,7 +3,7 @@
 import { h } from "../lib/dom.js";
 import { count, pathName, short } from "../lib/format.js";
 import { pairAddress } from "../lib/route.js";
-import { badge, card, chance, row, table } from "./parts.js";
+import { badge, card, chance, name, row, table } from "./parts.js";
 import { more } from "./states.js";
 
 const PAGE = 10;
@@ -17,7 +17,8 @@ function paged(title, about, headings, items, cells) {
   return card(title, h("p.muted", about), element, more(element.querySelector("tbody"), after(0), page));
 }
 
-export const correspondences = ({ id, summary }) => [
+/** `labelled` knows the doubtful seeds. */
+export const correspondences = ({ id, summary }, labelled) => [
   paged(
     "Relations that correspond",
     "Among matched entities: how many edges both graphs have, and their share of the source relation’s.",
@@ -48,8 +49,8 @@ export const correspondences = ({ id, summary }) => [
     ["Source", "Target", "#Chance of being right"],
     summary.doubtful_seeds,
     (seed) => [
-      h("a", { href: pairAddress(id, "source", seed.source, seed.target) }, short(seed.source)),
-      term(short(seed.target), seed.target),
+      h("a", { href: pairAddress(id, "source", seed.source, seed.target) }, name(labelled("source", seed.source))),
+      name(labelled("target", seed.target)),
       chance(seed.probability),
     ],
   ),

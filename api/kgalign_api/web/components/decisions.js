@@ -1,7 +1,8 @@
 // A job's review decisions, newest first, each of which can be undone.
 
 import { h } from "../lib/dom.js";
-import { count, short } from "../lib/format.js";
+import { count, nameOf } from "../lib/format.js";
+import { labelsOf, SIDES } from "../lib/jobs.js";
 import { jobAddress } from "../lib/route.js";
 import { badge, table } from "./parts.js";
 
@@ -9,20 +10,23 @@ const SHOWN = 50;
 const WORDS = { accept: ["accepted", "good"], reject: ["rejected", "bad"], dangling: ["dangling", "plain"] };
 
 export const pastTense = (decision) => WORDS[decision][0];
+export const decisionBadge = ({ decision }) => badge(...WORDS[decision]);
 
-export function decisionList(job, decisions, undo) {
+export async function decisionList(job, decisions, undo) {
   if (!decisions.length) return h("p.muted", "None yet. A decision shows in the answers and exports at once.");
+  const newest = decisions.slice(-SHOWN).reverse();
+  const labelled = await labelsOf(job, newest);
   const cells = (made) => {
     const { source, target } = made;
-    const text = [source, target].filter(Boolean).map(short).join(" ↔ ");
+    const text = SIDES.filter((side) => made[side]).map((side) => nameOf(labelled(side, made[side]))).join(" ↔ ");
     return [
-      badge(...WORDS[made.decision]),
+      decisionBadge(made),
       h("a", { href: jobAddress(job.id, "pair", { source, target }) }, h("bdi", text)),
       h("button.link", { onclick: () => undo(made), "aria-label": `Take back ${text}` }, "Undo"),
     ];
   };
   return [
-    table(["Decision", "Entities", "#"], decisions.slice(-SHOWN).reverse().map(cells)),
+    table(["Decision", "Entities", "#"], newest.map(cells)),
     decisions.length > SHOWN && h("p.muted", `The newest ${SHOWN} of ${count(decisions.length)}. The download has them all.`),
   ];
 }

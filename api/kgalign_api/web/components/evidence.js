@@ -31,9 +31,10 @@ function waterfall(contributions) {
       connector: { line: { color: colours.muted, width: 1 } },
     };
     const layout = {
-      height: 60 + 32 * parts.length,
+      height: 60 + 30 * parts.length,
+      waterfallgap: 0.4,
       xaxis: { range: [low - room, high + room], zeroline: true, zerolinecolor: colours.muted, title: { text: "← against · log-odds · for →" } },
-      yaxis: { autorange: "reversed", ticklabelstandoff: 8, tickfont: { color: colours.text, size: 13 } },
+      yaxis: { showgrid: false, autorange: "reversed", ticklabelstandoff: 8, tickfont: { color: colours.text, size: 13 } },
     };
     return { data: [bars], layout };
   });
@@ -53,6 +54,7 @@ export function evidenceCard(job, explanation) {
     ]);
   return card(
     "Evidence",
+    h("p.muted", "From the prior, each kind of evidence moves the log-odds. They end above 0 if the pair is more likely than not."),
     waterfall(explanation.contributions),
     explanation.name_likeness !== null && h("p.muted", `The names are ${percent(explanation.name_likeness)} alike.`),
     listed("Shared neighbours", ["Source", "Target", "#Log-odds"], explanation.shared_neighbours, (shared) => [

@@ -12,7 +12,7 @@ import { failure } from "./states.js";
 
 const [FIRST, LATER, ROW_HEIGHT] = [12, 8, 34];
 
-export function pictureCard(job, both) {
+export async function pictureCard(job, both) {
   const nodes = [];
   const byId = { source: new Map(), target: new Map() };
   const [roots, edges] = [{}, { source: [], target: [] }];
@@ -70,7 +70,7 @@ export function pictureCard(job, both) {
   }
 
   function draw(colours, width) {
-    const rows = layOut(roots, partnerOf, width < 600);
+    const rows = layOut(roots, partnerOf, width);
     const links = (link, wanted = () => true) =>
       [...byId.source.values()].filter((node) => linked(node, link) && wanted(node)).map((node) => [node, linked(node, link)]);
     const predicted = (node) => node.origin === "predicted";
@@ -79,10 +79,10 @@ export function pictureCard(job, both) {
       lines(links("gold"), { color: colours.gold, width: 7 }, { name: "Gold link", opacity: 0.55 }),
       lines(links("match", predicted), { color: colours.text, width: 1.5 }, { name: "Predicted link" }),
       lines(links("match", (node) => !predicted(node)), { color: colours.muted, width: 1.5, dash: "dot" }, { name: "Seed or accepted" }),
-      ...SIDES.map((side) => markers([...byId[side].values()], side, colours, width)),
+      ...SIDES.flatMap((side) => marks([...byId[side].values()], side, colours, width)),
     ];
     const layout = {
-      height: rows * ROW_HEIGHT + (width < 600 ? 120 : 70),
+      height: rows * ROW_HEIGHT + (width < 500 ? 120 : 70),
       showlegend: true,
       xaxis: { visible: false, range: [-1.08, 1.08] },
       yaxis: { visible: false, range: [rows - 0.4, -1] },
@@ -94,12 +94,20 @@ export function pictureCard(job, both) {
     roots[side] = add(side, both[side]);
     grow(roots[side], both[side], FIRST);
   }
+  // Whom the two are linked to belongs in the picture, neighbour or not.
+  for (const root of SIDES.every((side) => roots[side]) ? Object.values(roots) : []) {
+    const side = otherSide(root.side);
+    for (const entity of new Set([root.match, root.gold])) {
+      if (!entity || byId[side].has(entity)) continue;
+      add(side, await get(`jobs/${job.id}/neighbourhood`, { side, entity, limit: 1 }), roots[side]);
+    }
+  }
   const picture = chart("Both neighbourhoods, and the links between them", draw, expand);
   offer();
   return card("Neighbourhoods", h("p.muted", "Click a filled node to add its neighbours."), picture, expander, messages);
 }
 
-function markers(nodes, side, colours, width) {
+function marks(nodes, side, colours, width) {
   const about = (node) => [
     nameOf(node),
     node.relations?.map(relationName).join(", "),
@@ -108,17 +116,24 @@ function markers(nodes, side, colours, width) {
   // A label may reach the middle of the picture, and a Chinese character is twice a letter's width.
   const label = (node) => {
     const letter = /[\u2e80-\ud7af]/.test(nameOf(node)) ? 12.5 : 6.8;
-    return clipped(nameOf(node), Math.max(4, Math.floor((Math.abs(node.x) * width * 0.46 - 12) / letter)));
+    return clipped(nameOf(node), Math.max(4, Math.floor((Math.abs(node.labelX) * width * 0.46 - 12) / letter)));
   };
-  return {
+  const labels = {
+    mode: "text",
+    x: nodes.map((node) => node.labelX),
+    y: nodes.map((node) => node.y - 0.12),
+    text: nodes.map((node) => plain(label(node))),
+    textposition: side === "source" ? "top right" : "top left",
+    textfont: { color: nodes.map((node) => colours[node.depth ? "text" : side]), weight: nodes.map((node) => (node.depth ? 400 : 700)) },
+    hoverinfo: "skip",
+    showlegend: false,
+  };
+  const markers = {
     name: capital(side),
-    mode: "markers+text",
+    mode: "markers",
     x: nodes.map((node) => node.x),
     y: nodes.map((node) => node.y),
     customdata: nodes.map((node) => node.place),
-    text: nodes.map((node) => (node.depth ? plain(label(node)) : `<b>${plain(label(node))}</b>`)),
-    textposition: side === "source" ? "top right" : "top left",
-    textfont: { color: colours.text },
     hovertext: nodes.map((node) => about(node).filter(Boolean).map((text) => plain(clipped(text, 80))).join("<br>")),
     hoverinfo: "text",
     marker: {
@@ -129,4 +144,5 @@ function markers(nodes, side, colours, width) {
       opacity: 1,
     },
   };
+  return [labels, markers];
 }

@@ -1,6 +1,6 @@
 // What several views need to know of a job.
 
-import { get } from "./api.js";
+import { get, post } from "./api.js";
 
 export const SIDES = ["source", "target"];
 export const RANKINGS = {
@@ -15,6 +15,17 @@ export const hasProjection = (job) => job.artifacts.some(({ name }) => name === 
 export const methodOf = (job) => job.summary?.method ?? job.config.method;
 export const shortId = (job) => job.id.slice(-6);
 export const graphName = (graph) => graph.files.map((file) => file.name).join(", ");
+
+/** For items with `source` and `target` ids, a function from a side and an id to a labelled node. */
+export async function labelsOf(job, items) {
+  const lookUp = async (side) => {
+    const entities = items.map((item) => item[side]).filter(Boolean).slice(0, 1000);
+    const found = entities.length ? await post(`jobs/${job.id}/alignments/lookup`, { entities, side, k: 1 }) : { items: [] };
+    return [side, new Map(found.items.map((answer) => [answer.entity, answer]))];
+  };
+  const known = Object.fromEntries(await Promise.all(SIDES.map(lookUp)));
+  return (side, entity) => known[side].get(entity) ?? { entity };
+}
 
 const names = new Map();
 

@@ -26,6 +26,7 @@ export default async function compare({ query }) {
   const figures = [
     line("Graphs", (job, place) => h("a", { href: jobAddress(job.id) }, titles[place])),
     line("State", (job) => job.state),
+    line("Seeds and accepted pairs", (job) => (job.summary ? count(job.summary.seeds) : "–")),
     line("Time", runTime),
     line("Matched", (job) => (job.summary ? count(job.summary.source.matched) : "–")),
     line("Expected precision", (job) => percent(job.summary?.expected_precision)),

@@ -1,11 +1,12 @@
 // One pair: the evidence, both neighbourhoods in one picture, and the facts side by side.
 
+import { decisionBadge } from "../components/decisions.js";
 import { evidenceCard } from "../components/evidence.js";
 import { factsSideBySide, neighbourhoods } from "../components/facts.js";
 import { badge, figure, name } from "../components/parts.js";
 import { pictureCard } from "../components/picture.js";
 import { action, empty, slot } from "../components/states.js";
-import { get, post } from "../lib/api.js";
+import { all, get, post, remove } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
 import { jobAddress, refresh } from "../lib/route.js";
@@ -17,18 +18,23 @@ export default async function pair({ job, query: { source, target } }) {
     const link = h("a.button", { href: jobAddress(job.id, "entities") }, "Entities");
     return empty("No pair is chosen", "Open an entity, and then one of its candidates.", link);
   }
-  const both = await neighbourhoods(job, { source, target }, FACTS);
-  if (!source || !target) return [factsSideBySide(job, both), pictureCard(job, both)];
+  const path = `jobs/${job.id}`;
+  const [both, decisions] = await Promise.all([neighbourhoods(job, { source, target }, FACTS), all(`${path}/decisions`)]);
+  const picture = slot(() => pictureCard(job, both));
+  if (!source || !target) return [factsSideBySide(job, both), picture];
 
   const [probability, messages] = [h("div"), h("div")];
   const evidence = slot(async () => {
-    const explanation = await get(`jobs/${job.id}/explanation`, { source, target });
-    fill(probability, figure("Probability", percent(explanation.probability)));
+    const explanation = await get(`${path}/explanation`, { source, target });
+    fill(probability, figure("The job’s probability", percent(explanation.probability)));
     return evidenceCard(job, explanation);
   });
   const { match, gold, origin } = both.source;
   const decide = (label, decision) =>
-    action("button", label, messages, () => post(`jobs/${job.id}/decisions`, { decision, source, target }).then(refresh));
+    action("button", label, messages, () => post(`${path}/decisions`, { decision, source, target }).then(refresh));
+  const made = decisions.find((decision) => decision.source === source && decision.target === target);
+  const undo = made && action("button", "Undo", messages, () => remove(`${path}/decisions/${made.number}`).then(refresh));
+  const verdict = match === target ? badge(origin === "seed" ? "seed" : "matched") : badge("not matched");
   return [
     h(
       "section.card.pair",
@@ -37,15 +43,15 @@ export default async function pair({ job, query: { source, target } }) {
         h("h2", h("span.source", name(both.source)), h("span.muted", " ↔ "), h("span.target", name(both.target))),
         h(
           "div.row",
-          match === target ? badge(origin === "predicted" ? "matched" : origin) : badge("not matched"),
+          made ? decisionBadge(made) : verdict,
           gold !== null && (gold === target ? badge("★ gold link", "warn") : h("span.mark.bad", "✗ not the gold link")),
         ),
       ),
       probability,
-      origin === "predicted" && h("div.row", decide("Accept", "accept"), decide("Reject", "reject")),
+      undo ?? (origin === "predicted" && h("div.row", decide("Accept", "accept"), decide("Reject", "reject"))),
     ),
     messages,
-    h("div.columns.top-aligned", evidence, pictureCard(job, both)),
+    h("div.columns.top-aligned", evidence, picture),
     factsSideBySide(job, both),
   ];
 }

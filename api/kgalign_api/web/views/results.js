@@ -8,7 +8,7 @@ import { thresholdCard } from "../components/threshold.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { capital, count, counted, metricName, metricText } from "../lib/format.js";
-import { hasGold, SIDES } from "../lib/jobs.js";
+import { hasGold, labelsOf, SIDES } from "../lib/jobs.js";
 import { jobAddress } from "../lib/route.js";
 
 const VERDICTS = ["matched", "uncertain", "dangling"];
@@ -16,7 +16,11 @@ const HEADLINES = ["hits1", "hits10", "mrr", "f1"];
 
 export default async function results({ job, query }) {
   const { summary } = job;
-  const [histogram, metrics] = await Promise.all([get(`jobs/${job.id}/histogram`), hasGold(job) && metricsCard(job)]);
+  const [histogram, metrics, labelled] = await Promise.all([
+    get(`jobs/${job.id}/histogram`),
+    hasGold(job) && metricsCard(job),
+    labelsOf(job, summary.doubtful_seeds),
+  ]);
   const exports = exportsCard(job);
   const evidence = summary.signals.length ? ` Evidence: ${summary.signals.join(", ")}.` : "";
   return [
@@ -27,7 +31,7 @@ export default async function results({ job, query }) {
       metrics,
     ),
     h("div.columns.wide-first", thresholdCard(histogram, query.threshold, exports.setThreshold), exports),
-    h("div.columns", correspondences(job)),
+    h("div.columns.top-aligned", correspondences(job, labelled)),
   ];
 }
 

@@ -15,7 +15,7 @@ const [CANDIDATES, FACTS] = [5, 15];
 export default async function review({ job, query, signal }) {
   const path = `jobs/${job.id}`;
   const decisions = await all(`${path}/decisions`);
-  const [stage, messages, history, status] = [slot(), h("div"), h("div"), h("p.muted.grow", { role: "status" })];
+  const [stage, messages, history, status] = [slot(), h("div"), slot(), h("p.muted.grow", { role: "status" })];
   const cursorOf = new Map();
   let [cursor, shown, busy] = [query.cursor, null, false];
 
@@ -38,7 +38,7 @@ export default async function review({ job, query, signal }) {
     if (signal.aborted) return;
     shown = null;
     remember({ cursor });
-    fill(history, decisionList(job, decisions, undo));
+    history.load(() => decisionList(job, decisions, undo));
     await stage.load(async () => {
       const { items: [answer], next } = cursor === null ? { items: [] } : await get(`${path}/review`, { cursor, limit: 1, k: CANDIDATES });
       if (!answer) return finished();
@@ -48,6 +48,7 @@ export default async function review({ job, query, signal }) {
       const evidence = pair.target && slot(async () => evidenceCard(job, await get(`${path}/explanation`, pair)));
       return [question(answer, place), factsSideBySide(job, both), evidence];
     });
+    if (document.activeElement === document.body) stage.querySelector("h2")?.focus({ preventScroll: true });
   }
 
   function finished() {
@@ -59,7 +60,7 @@ export default async function review({ job, query, signal }) {
   const question = (answer, chosen) =>
     h(
       "section.card.question",
-      h("h2", "Is ", h("span.source", name(answer)), " the same as ", h("span.target", name(answer.candidates[chosen])), "?"),
+      h("h2", { tabIndex: -1 }, "Is ", h("span.source", name(answer)), " the same as ", h("span.target", name(answer.candidates[chosen])), "?"),
       h(
         "div.row.choices",
         answer.candidates.map((candidate, place) =>

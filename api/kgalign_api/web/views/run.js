@@ -20,7 +20,7 @@ export default async function run({ job, signal }) {
   function showProgress({ state, stage, fraction, seconds_left: left, figures }) {
     const step = ["epoch", "round"].filter((name) => name in figures).map((name) => `, ${name} ${figures[name]}`);
     const what = state === "queued" ? "Waiting for a worker" : capital(stage) + step.join("");
-    const rest = `${Math.floor(fraction * 100)}%${left === null ? "" : ` · about ${duration(left)} left`}`;
+    const rest = `${Math.floor(fraction * 100)}%${left === null ? "" : ` · about ${duration(Math.ceil(left))} left`}`;
     fill(status, h("div.heading", h("strong", what), h("span.muted", rest)), h("progress", { value: fraction, "aria-label": "Progress" }));
   }
 
@@ -83,7 +83,7 @@ function curve(title, colour) {
   const values = new Map();
   const element = chart(`${title}, by epoch`, (colours) => ({
     data: [{ x: [...values.keys()], y: [...values.values()], mode: "lines+markers", marker: { size: 5 }, line: { color: colours[colour] }, hoverinfo: "x+y" }],
-    layout: { xaxis: { title: { text: "Epoch" }, showgrid: false, dtick: values.size < 8 ? 1 : undefined }, yaxis: { rangemode: "tozero" } },
+    layout: { xaxis: { title: { text: "Epoch" }, showgrid: false, dtick: values.size < 8 ? 1 : undefined }, yaxis: { ticklabelstandoff: 6 } },
   }));
   let frame;
   const add = (epoch, value) => {
