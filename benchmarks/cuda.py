@@ -13,6 +13,7 @@ from functools import partial
 
 import numpy as np
 import torch
+from torch import distributed
 
 import kgalign
 from kgalign.evaluation.generator import GeneratedTask, generate
@@ -24,6 +25,7 @@ from kgalign.neural.joint import JointGraph, joint_graph
 from kgalign.neural.losses.batch import Batch
 from kgalign.neural.losses.transport import transport_loss
 from kgalign.neural.plugins import LOSSES
+from kgalign.neural.processes import shared_training
 from kgalign.neural.sampler import Sampler
 from kgalign.neural.trainer import Trainer
 from kgalign.search.indexes import TorchIndex, approximate_index, exact_index, has_gpu_faiss
@@ -101,7 +103,15 @@ def accuracy(task: GeneratedTask, settings: dict[str, object], device: str) -> l
     return [ranking["hits1"] for ranking in measure(alignment, task.gold).metrics.values()]
 
 
-def paths(with_dgl: bool) -> Iterator[tuple[str, Path, float]]:
+def shared_loss(graph: JointGraph, place: str, device: str) -> list[float]:
+    """Of the first epochs in two processes. Without dropout, the device changes no random draw."""
+    trainer = trainer_on(graph, device, processes=2, table=place, dropout=0)
+    pairs = graph.pairs(graph.task.seeds)
+    with shared_training(trainer, pairs) as epoch:
+        return [epoch(pairs, number, 0) for number in range(3)]
+
+
+def paths(with_dgl: bool, with_two: bool) -> Iterator[tuple[str, Path, float]]:
     """Each path's name, its function, and the relative error allowed. bfloat16 needs 2%."""
     task = generate(4_000)
     seeds = resolve_links(task.seeds, task.source, task.target, "seeds").pairs
@@ -128,6 +138,8 @@ def paths(with_dgl: bool) -> Iterator[tuple[str, Path, float]]:
     )
     if with_dgl:
         yield "DGL blocks", partial(dgl_output, graph), 1e-4
+    for place in ("host", "device") if with_two else ():
+        yield f"two processes: loss, {place} table", partial(shared_loss, graph, place), 0.02
     for settings in ({"method": "dual-amn", "part_size": 1000}, {"method": "wogcl", "turns": 2}):
         yield f"{settings['method']}: Hits@1", partial(accuracy, task, settings), 0.05
 
@@ -156,13 +168,15 @@ def main() -> int:
         "CUDA": torch.cuda.is_available(),
         "GPU FAISS": has_gpu_faiss(),
         "DGL with CUDA": has_dgl and dgl_has_cuda(),
+        "Two GPUs with NCCL": torch.cuda.device_count() > 1 and distributed.is_nccl_available(),
     }
     for name, found in present.items():
         print(f"{name}: {'present' if found else 'ABSENT, so its paths are not checked'}")
     if not present["CUDA"] and not arguments.rehearse:
         return 2
     device, failed = "cpu" if arguments.rehearse else "cuda", False
-    for name, path, allowed in paths(has_dgl if arguments.rehearse else present["DGL with CUDA"]):
+    with_dgl = has_dgl if arguments.rehearse else present["DGL with CUDA"]
+    for name, path, allowed in paths(with_dgl, arguments.rehearse or present["Two GPUs with NCCL"]):
         (expected, slow), (found, fast) = timed(path, "cpu"), timed(path, device)
         error = float((found - expected).norm() / expected.norm())
         failed |= not error <= allowed

@@ -2,7 +2,8 @@
 
     python -m benchmarks.neural_baseline TASK
 
-Both are judged alike after each epoch: open Hits@1 with CSLS. Only training is timed.
+Both are judged alike after each epoch: open Hits@1 with CSLS. Only training is timed, by the
+clock and by the CPU time of all the process's threads.
 """
 
 import argparse
@@ -10,7 +11,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import dropout, normalize
 
@@ -88,20 +91,25 @@ def hits(embeddings: Tensor, sources: int, seeds: Tensor, gold: Tensor) -> float
     return (found + sources == gold[:, 1]).float().mean().item()
 
 
+def clocks() -> NDArray[np.float64]:
+    return np.array([time.perf_counter(), time.process_time()])
+
+
 def race(
     name: str, epoch: Callable[[int], object], judge: Callable[[], float], goal: float, epochs: int
-) -> float:
-    """Seconds of training until the goal is met, or NaN if it never is."""
-    seconds = 0.0
+) -> NDArray[np.float64]:
+    """Wall and CPU seconds of training until the goal is met, or NaN if it never is."""
+    seconds = np.zeros(2)
     for number in range(epochs):
-        started = time.perf_counter()
+        started = clocks()
         epoch(number)
-        seconds += time.perf_counter() - started
+        seconds += clocks() - started
         reached = judge()
-        print(f"{name}: epoch {number + 1}, {seconds:.0f} s, Hits@1 {reached:.3f}", flush=True)
+        spent = "{:.0f} s, {:.0f} CPU s".format(*seconds)
+        print(f"{name}: epoch {number + 1}, {spent}, Hits@1 {reached:.3f}", flush=True)
         if reached >= goal:
             return seconds
-    return float("nan")
+    return np.full(2, np.nan)
 
 
 def main() -> None:
@@ -131,7 +139,8 @@ def main() -> None:
         "sampled", lambda number: trainer.epoch(pairs, number), judge(trainer.embed), *limits
     )
     full = race("full batch", lambda number: plain.epoch(seeds), judge(plain), *limits)
-    print(f"Sampled training reaches {arguments.goal} {full / sampled:.1f} times sooner.")
+    wall, cpu = full / sampled
+    print(f"Sampled training is {wall:.1f} times sooner, and {cpu:.1f} times in CPU time.")
 
 
 if __name__ == "__main__":

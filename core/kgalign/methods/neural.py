@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from kgalign.neural.calibration import calibrate, dangling_if_unmatched
-from kgalign.neural.comparing import Embedded, compare, log_odds, probabilities
+from kgalign.neural.calibration import calibrate
+from kgalign.neural.comparing import Embedded, compare, probabilities
 from kgalign.neural.devices import choose_device
 from kgalign.neural.learning import learn
 from kgalign.neural.settings import NeuralSettings
@@ -46,9 +46,8 @@ def conclude(embedded: Embedded, settings: NeuralSettings, listener: Listener) -
     else:
         normalised = csls(pairs, similarity, settings.csls_k)
     listener(Progress("assigning", NORMALISED, {"search_recall": comparison.recall}))
-    odds = log_odds(embedded, comparison)
-    calibration = calibrate(embedded, pairs, odds)
-    odds += np.float32(calibration.lift)
+    calibration = calibrate(embedded, comparison)
+    odds = calibration.log_odds
 
     # The held-out seeds have served, and are seeds again.
     free = ~(np.isin(pairs.source, embedded.held_out) | np.isin(pairs.target, embedded.held_out))
@@ -59,15 +58,7 @@ def conclude(embedded: Embedded, settings: NeuralSettings, listener: Listener) -
     comparison = comparison.only(kept)
     pairs = comparison.pairs
     probability = probabilities(embedded, pairs, odds[kept]) * np.float32(calibration.trust)
-    found = float(probability.sum(dtype=np.float64))
-    source_dangling, target_dangling = (
-        np.full(
-            side.nodes,
-            dangling_if_unmatched(calibration, found, side.entities - len(task.seeds)),
-            np.float32,
-        )
-        for side in (task.source, task.target)
-    )
+    source_dangling, target_dangling = np.split(calibration.dangling, [task.source.nodes])
     return Beliefs(
         Pairs(pairs.source, pairs.target - np.int32(task.source.nodes)),
         probability,

@@ -1,67 +1,125 @@
-"""What the held-out seeds say about a job's probabilities.
+"""From similar pairs to probabilities and chances of dangling that hold for this job.
 
-They all have counterparts, so how often they are found scales up what was found among the rest.
+The scorer is told how much of each graph has a counterpart. That is estimated from its own matches
+and the seeds, a few times over. The held-out seeds then check the result.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from kgalign.arrays import Floats
-from kgalign.neural.comparing import Embedded, among, probabilities
+from kgalign.answer import SIDES
+from kgalign.arrays import Flags, Floats
+from kgalign.matching.prevalence import Prevalence, first_guess, revised
+from kgalign.matching.scorer import Scorer, outcome
+from kgalign.neural.comparing import Comparison, Embedded, among, probabilities
+from kgalign.neural.counting import SeedCount
+from kgalign.search.csls import among_best, csls
+from kgalign.signals.embeddings import (
+    NEAREST,
+    dangling_features,
+    embedding_features,
+    embedding_scorer,
+    with_prevalence,
+)
 from kgalign.task import Pairs
 
-DOUBT = 0.5
+SCORED = 10
+"""The scorer sees the pairs that are among either end's best this many."""
+UNSCORED_LOG_ODDS = -14.0
+REVISIONS = 3
+DOUBT = 0.25
 """Added to counts of held-out seeds, so that a few of them cannot decide everything."""
-CONFIDENCE_POWER = 4
-"""Picks out the confident pairs, whose probabilities carry over best from job to job."""
-LIFTS = np.arange(0.25, 3.01, 0.25, dtype=np.float32)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Calibration:
-    lift: float
-    """To add to the log-odds, if the scorer is too cautious for this job."""
+    log_odds: Floats
+    """(pairs,)"""
+    dangling: Floats
+    """(nodes,) the chance of no counterpart, if no candidate is right."""
     trust: float
-    """To multiply the probabilities by, if it is too bold: right claims over all, up to 1."""
-    counterparts: float
-    """How many pairs of counterparts there seem to be besides the seeds, found or not."""
+    """To multiply the probabilities by, if held-out seeds show them to be too bold; up to 1."""
 
 
-def calibrate(embedded: Embedded, pairs: Pairs, log_odds: Floats) -> Calibration:
-    nodes, held_out = embedded.graph.nodes, embedded.held_out
-    right = among(pairs, held_out, nodes)
-    is_held = np.zeros(nodes, np.float32)
-    is_held[held_out] = 0.5
-    held = is_held[pairs.source] + is_held[pairs.target]
-    others = held == 0
+@dataclass(frozen=True, eq=False)
+class Weighing:
+    """The scorer's view under one estimate of the prevalence."""
 
-    # Claims are weighed by their probability, which judges the ones that decide verdicts.
-    def trust(chance: Floats) -> float:
-        return float((chance[right].sum() + DOUBT**2) / ((held * chance**2).sum() + DOUBT**2))
+    log_odds: Floats
+    probability: Floats
+    found: Floats
+    """(nodes,) the sum of the candidates' probabilities."""
+    node_features: Floats
 
+    def dangling(self, scorer: Scorer) -> Floats:
+        chance: Floats = 1 / (1 + np.exp(-scorer.dangling(self.node_features).clip(-30, 30)))
+        return chance
+
+
+def calibrate(
+    embedded: Embedded, comparison: Comparison, scorer: Scorer | None = None
+) -> Calibration:
+    log_odds = comparison.similarity + np.float32(UNSCORED_LOG_ODDS)
+    if not len(log_odds):
+        return Calibration(log_odds, np.full(embedded.graph.nodes, 0.5, np.float32), 1)
+    scorer, cut = scorer or embedding_scorer(), [embedded.graph.task.source.nodes]
+    scored, features = scored_features(embedded, comparison)
+    pairs, prevalence = comparison.pairs[scored], first_guesses(embedded)
+    weighing = weigh(scorer, embedded, pairs, features, prevalence)
+    matched = weighing.probability > 0.5
+    count = SeedCount(embedded, pairs[matched])
+    for _ in range(REVISIONS):
+        share = count.share(weighing.probability[matched])
+        chances = np.split(weighing.dangling(scorer) * (1 - weighing.found), cut)
+        prevalence = [revised(*side, share) for side in zip(prevalence, chances, strict=True)]
+        weighing = weigh(scorer, embedded, pairs, features, prevalence)
+    log_odds[scored], trusted = weighing.log_odds, trust(embedded, pairs, weighing.probability)
+    return Calibration(log_odds, weighing.dangling(scorer), trusted)
+
+
+def scored_features(embedded: Embedded, comparison: Comparison) -> tuple[Flags, Floats]:
+    """Which pairs the scorer sees, and their features."""
+    pairs = comparison.pairs
+    scored = among_best(pairs, csls(pairs, comparison.similarity, NEAREST), SCORED)
+    kept = comparison.only(scored)
+    trained = among(kept.pairs, embedded.guesses, embedded.graph.nodes)
+    return scored, embedding_features(
+        embedded.graph, embedded.seeds, kept.pairs, kept.similarity, trained
+    )
+
+
+def first_guesses(embedded: Embedded) -> list[Prevalence]:
+    """For each side. Held-out seeds count as open, like any other entity."""
+    task, degree = embedded.graph.task, embedded.graph.degree.astype(np.float32)
+    return [
+        first_guess(
+            degree[first : first + side.nodes], np.arange(side.nodes) < side.entities, ends - first
+        )
+        for first, side, ends in zip(
+            (0, task.source.nodes), (task.source, task.target), embedded.seeds.T, strict=True
+        )
+    ]
+
+
+def weigh(
+    scorer: Scorer, embedded: Embedded, pairs: Pairs, features: Floats, prevalence: list[Prevalence]
+) -> Weighing:
+    graph = embedded.graph
+    log_odds = scorer.pairs(with_prevalence(features, pairs, prevalence))
     probability = probabilities(embedded, pairs, log_odds)
-    trusted, confident = min(trust(probability), 1), probability**CONFIDENCE_POWER
-    sure = (held * confident).sum() + DOUBT
-    # Confident pairs are taken to be right about halfway between their claim and always.
-    per_seed = (confident * np.sqrt(probability))[others].sum() / sure
-    # A lift must hold even if the count of counterparts is half a standard error too high.
-    at_least = per_seed * (1 - np.sqrt(max(1 / sure - 1 / (len(held_out) + DOUBT), 0)) / 2)
-    lift = 0.0
-    for tried in LIFTS:
-        lifted = probabilities(embedded, pairs, log_odds + tried)
-        if trust(lifted) < 1 or (lifted[others] ** 2).sum() >= at_least * lifted[right].sum():
-            break
-        lift, probability = float(tried), lifted
-
-    # Of two estimates the higher is used: lack of evidence is not proof of dangling.
-    by_candidates = trusted * probability[others].sum() / (right.sum() + DOUBT)
-    by_confidence = confident[others].sum() / sure
-    counterparts = max(by_candidates, by_confidence) * (len(held_out) + DOUBT)
-    return Calibration(lift, trusted, float(counterparts))
+    source, target = (outcome(side, graph.nodes, pairs, log_odds, probability) for side in SIDES)
+    found, best = source.found + target.found, np.maximum(source.best, target.best)
+    return Weighing(log_odds, probability, found, dangling_features(graph, prevalence, found, best))
 
 
-def dangling_if_unmatched(calibration: Calibration, found: float, entities: int) -> float:
-    """The chance of no counterpart for one of a side's non-seeds whose candidates are all wrong."""
-    unfound = max(calibration.counterparts - found, 0)
-    return float(np.clip(1 - unfound / max(entities - found, 1e-9), 0, 1))
+def trust(embedded: Embedded, pairs: Pairs, probability: Floats) -> float:
+    """Right claims about held-out seeds over all such claims, up to 1.
+
+    Claims are weighed by their probability, which judges the ones that decide verdicts.
+    """
+    is_held = np.zeros(embedded.graph.nodes, np.float32)
+    is_held[embedded.held_out] = 0.5
+    claimed = ((is_held[pairs.source] + is_held[pairs.target]) * probability**2).sum()
+    right = probability[among(pairs, embedded.held_out, embedded.graph.nodes)].sum()
+    return min(float((right + DOUBT) / (claimed + DOUBT)), 1)

@@ -11,15 +11,9 @@ from kgalign.arrays import Flags, Floats, Indices
 from kgalign.matching.assignment import assign
 from kgalign.neural.joint import JointGraph
 from kgalign.neural.settings import NeuralSettings
-from kgalign.search.csls import among_best, csls
 from kgalign.search.neighbours import similar_pairs
 from kgalign.search.pagerank import higher_order_similarity, page_ranks
-from kgalign.signals.embeddings import NEAREST, embedding_features, embedding_scorer
 from kgalign.task import Pairs
-
-SCORED = 10
-"""The scorer is fitted on the pairs that are among either end's best this many."""
-UNSCORED_LOG_ODDS = -14.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +54,7 @@ class Comparison:
     recall: float
 
     def only(self, kept: Flags) -> "Comparison":
-        pairs = Pairs(self.pairs.source[kept], self.pairs.target[kept])
-        return Comparison(pairs, self.cosine[kept], self.similarity[kept], self.recall)
+        return Comparison(self.pairs[kept], self.cosine[kept], self.similarity[kept], self.recall)
 
 
 def merge_twins(embedded: Embedded) -> None:
@@ -95,7 +88,8 @@ def compare(
     pairs = Pairs(source[similar.pairs.source], target[similar.pairs.target])
     similarity = similar.cosine
     if settings.higher_order_weight:
-        ranks = page_ranks(graph, embedded.seeds, settings.stop_probability)
+        known = np.concatenate([embedded.seeds, embedded.guesses])
+        ranks = page_ranks(graph, known, settings.stop_probability)
         overlap = higher_order_similarity(ranks, pairs.source, pairs.target)
         similarity = similarity + settings.higher_order_weight * overlap
     return Comparison(pairs, similar.cosine, similarity, similar.recall)
@@ -107,25 +101,6 @@ def among(pairs: Pairs, links: Indices, nodes: int) -> Flags:
     partner[links[:, 0]] = links[:, 1]
     flags: Flags = partner[pairs.source] == pairs.target
     return flags
-
-
-def scored_features(embedded: Embedded, comparison: Comparison) -> tuple[Flags, Floats]:
-    """Which pairs the scorer sees, and their features."""
-    pairs = comparison.pairs
-    scored = among_best(pairs, csls(pairs, comparison.similarity, NEAREST), SCORED)
-    kept = comparison.only(scored)
-    trained = among(kept.pairs, embedded.guesses, embedded.graph.nodes)
-    return scored, embedding_features(
-        embedded.graph, embedded.seeds, kept.pairs, kept.similarity, trained
-    )
-
-
-def log_odds(embedded: Embedded, comparison: Comparison) -> Floats:
-    odds = comparison.similarity + np.float32(UNSCORED_LOG_ODDS)
-    if len(odds):
-        scored, features = scored_features(embedded, comparison)
-        odds[scored] = embedding_scorer()(features)
-    return odds
 
 
 def probabilities(embedded: Embedded, pairs: Pairs, odds: Floats) -> Floats:

@@ -1,16 +1,17 @@
 """A whole training run: held-out seeds, epochs, turns of iterative learning and checkpoints."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import numpy as np
 
 from kgalign.arrays import Indices
 from kgalign.errors import InputError
 from kgalign.neural.calibration import calibrate
-from kgalign.neural.comparing import Embedded, compare, log_odds, merge_twins, probabilities
+from kgalign.neural.comparing import Embedded, compare, merge_twins, probabilities
 from kgalign.neural.joint import joint_graph
 from kgalign.neural.journal import Journal, Position
 from kgalign.neural.losses.transport import fading
+from kgalign.neural.processes import shared_training
 from kgalign.neural.settings import NeuralSettings
 from kgalign.neural.trainer import Trainer
 from kgalign.progress import Listener, Progress, silent
@@ -42,7 +43,8 @@ def learn(
             " Give some known links, or use the `auto` method.",
             part="seeds",
         )
-    trainer = Trainer(graph, settings, np.concatenate([seeds, given]))
+    known = np.concatenate([seeds, given])
+    trainer = Trainer(graph, settings, known)
 
     def embedded(guesses: Indices) -> Embedded:
         result = Embedded(graph, trainer.embed(), seeds, held_out, guesses, trainer.device)
@@ -52,8 +54,9 @@ def learn(
 
     turns = [settings.epochs] + [settings.turn_epochs] * (settings.turns - 1)
     schedule = [(turn, epoch) for turn, epochs in enumerate(turns) for epoch in range(epochs)]
-    with closing(Journal(trainer, given)) as journal:
+    with closing(Journal(trainer, given)) as journal, ExitStack() as stack:
         position = journal.resume() or Position(0, given)
+        train = stack.enter_context(shared_training(trainer, known))
         for number, (turn, epoch) in list(enumerate(schedule))[position.epochs :]:
             guesses = position.guesses
             if turn > 0 and epoch == 0:
@@ -61,7 +64,7 @@ def learn(
                 likely = likely_matches(embedded(guesses), settings, listener, note)
                 guesses = np.concatenate([given, _apart(likely, given)])
             weight = settings.transport_weight * fading(epoch, turns[turn])
-            figures = {"loss": trainer.epoch(np.concatenate([seeds, guesses]), number, weight)}
+            figures = {"loss": train(np.concatenate([seeds, guesses]), number, weight)}
             if len(held_out):
                 figures["validation_hits1"] = validate(trainer, held_out, seeds)
             position = Position(number + 1, guesses)
@@ -96,10 +99,8 @@ def likely_matches(
 ) -> Indices:
     """(pairs, 2) chosen afresh each turn, so that a wrong match can be dropped."""
     comparison = compare(embedded, TURN_SEARCH_K, settings, lambda done: listener(note))
-    pairs = comparison.pairs
-    odds = log_odds(embedded, comparison)
-    # Without the lift: a wrong match that is trained on costs more than a right one left out.
-    probability = probabilities(embedded, pairs, odds) * calibrate(embedded, pairs, odds).trust
+    pairs, calibration = comparison.pairs, calibrate(embedded, comparison)
+    probability = probabilities(embedded, pairs, calibration.log_odds) * calibration.trust
     return np.column_stack([pairs.source, pairs.target])[probability > settings.turn_probability]
 
 

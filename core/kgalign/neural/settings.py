@@ -64,6 +64,13 @@ class NeuralSettings(SearchSettings, frozen=True):
         description="Where the entities' vectors stay. With `host`, GPU memory depends on the"
         " batch alone; `auto` is the device if they need under an eighth of its free memory.",
     )
+    processes: int = Field(
+        default=1,
+        ge=1,
+        le=16,
+        description="GPUs of this machine to train on, with a process each. Without CUDA they are"
+        " CPU processes.",
+    )
 
     loss: str = Field(
         default="hard-sample",
@@ -128,7 +135,8 @@ class GatSettings(NeuralSettings, frozen=True):
 
 class MugnnSettings(NeuralSettings, frozen=True):
     model = "kgalign.neural.models.mugnn:Mugnn"
-    epochs: int = _default("epochs", 10)
+    layers: int = _default("layers", 3)
+    epochs: int = _default("epochs", 8)
     seed_start: float = _default("seed_start", 20.0)
 
 

@@ -19,6 +19,7 @@ from kgalign.neural.plugins import find_loss
 from kgalign.neural.sampler import Sampler
 from kgalign.neural.settings import NeuralSettings
 from kgalign.neural.table import EPSILON, MEMORY, Table
+from kgalign.neural.team import Team
 
 LEAST_STEPS, LEAST_BATCH = 4, 64
 """Few seeds make smaller batches, so that an epoch still takes several steps."""
@@ -36,6 +37,7 @@ class Trainer:
             vectors = initial_vectors(settings, graph, seeds)
         if self.model.needs_cpu:
             self.device = torch.device("cpu")
+        self.team = Team(self.device)
         self.table = Table(vectors, settings.table, self.device)
         self.model.to(self.device)
         self.sampler = Sampler(graph, self.device)
@@ -45,17 +47,21 @@ class Trainer:
         self.squares = {name: torch.zeros_like(p) for name, p in self.model.named_parameters()}
 
     def epoch(self, pairs: Indices, number: int, transport_weight: float = 0.0) -> float:
-        """One pass over one-to-one pairs. Its randomness depends only on its number."""
+        """One pass over one-to-one pairs. Its randomness depends only on its number.
+
+        In a step, each member of the team takes one batch, and all apply the mean gradient.
+        """
         random = np.random.default_rng([self.settings.random_seed, number])
-        steps = max(
-            -(-len(pairs) // self.settings.batch_size), min(LEAST_STEPS, len(pairs) // LEAST_BATCH)
-        )
+        team, own = self.team, len(pairs) // self.team.size
+        steps = max(-(-own // self.settings.batch_size), min(LEAST_STEPS, own // LEAST_BATCH))
         self.model.train()
         with torch.random.fork_rng(devices=[self.device] if self.device.type == "cuda" else []):
-            torch.manual_seed(int(random.integers(2**62)))
-            batches = np.array_split(random.permutation(pairs), steps)
+            torch.manual_seed(int(random.integers(2**62)) + team.rank)
+            batches = np.array_split(random.permutation(pairs), steps * team.size)
+            batches = batches[team.rank :: team.size]
+            random = random.spawn(team.rank)[-1] if team.rank else random
             losses = [self._step(batch, transport_weight, random) for batch in batches]
-        loss = torch.stack(losses).mean().item()
+        loss = team.mean(torch.stack(losses).mean()).item()
         if not np.isfinite(loss):
             raise InputError("Training diverged. Lower `learning_rate`.", part="config")
         return loss
@@ -95,7 +101,8 @@ class Trainer:
             loss = loss + transport_weight * transport_loss(batch)
         loss.backward()
         if vectors.grad is not None:
-            self.table.update(blocks[0].nodes, vectors.grad, settings.learning_rate)
+            rows = self.team.mean_rows(blocks[0].nodes, vectors.grad)
+            self.table.update(*rows, settings.learning_rate)
         self._update_weights()
         return loss.detach()
 
@@ -103,7 +110,10 @@ class Trainer:
     def _update_weights(self) -> None:
         # torch.optim would import the compiler, which takes longer than a small job's training.
         for name, weights in self.model.named_parameters():
+            if weights.grad is None and self.team.size > 1:
+                weights.grad = torch.zeros_like(weights)
             if weights.grad is not None:
+                self.team.mean(weights.grad)
                 scale = self.squares[name].lerp_(weights.grad.square(), 1 - MEMORY).sqrt() + EPSILON
                 weights.addcdiv_(weights.grad, scale, value=-self.settings.learning_rate)
                 weights.grad = None

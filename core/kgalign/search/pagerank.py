@@ -19,7 +19,8 @@ class PageRanks:
     """(nodes, KEPT) rows of the seeds."""
     value: Floats
     """(nodes, KEPT) π(seed, node), descending, then 0."""
-    seeds: int
+    own: Indices
+    """(nodes,) the row of the seed that a node is an end of, or -1."""
 
 
 @kernel
@@ -82,27 +83,39 @@ def page_ranks(graph: JointGraph, seeds: Indices, stop: float) -> PageRanks:
     ranks = empty()
     for _ in range(STEPS + 1):
         ranks = advance(ranks)
-    return PageRanks(*ranks, len(seeds))
+    return PageRanks(*ranks, own_seed)
 
 
 @kernel
 def _overlap(
-    source: Indices, target: Indices, seed: Indices, value: Floats, spread: Floats, out: Floats
+    source: Indices,
+    target: Indices,
+    seed: Indices,
+    value: Floats,
+    own: Indices,
+    spread: Floats,
+    out: Floats,
 ) -> None:
     for pair in range(len(source)):
         left, right, least, both = source[pair], target[pair], 0.0, 0.0
         for place in range(seed.shape[1]):
-            spread[seed[left, place]] += value[left, place]
+            if seed[left, place] != own[left] and seed[left, place] != own[right]:
+                spread[seed[left, place]] += value[left, place]
+                both += value[left, place]
         for place in range(seed.shape[1]):
-            least += min(spread[seed[right, place]], value[right, place])
-            both += value[left, place] + value[right, place]
+            if seed[right, place] != own[left] and seed[right, place] != own[right]:
+                least += min(spread[seed[right, place]], value[right, place])
+                both += value[right, place]
         for place in range(seed.shape[1]):
             spread[seed[left, place]] = 0
         out[pair] = least / (both - least) if least > 0 else 0
 
 
 def higher_order_similarity(ranks: PageRanks, source: Indices, target: Indices) -> Floats:
-    """The mean over seeds of min(π, π′) / max(π, π′), weighted by the max; 0 to 1."""
-    out, spread = np.empty(len(source), np.float32), np.zeros(ranks.seeds, np.float32)
-    _overlap(source, target, ranks.seed, ranks.value, spread, out)
+    """The mean over seeds of min(π, π′) / max(π, π′), weighted by the max; 0 to 1.
+
+    The seeds that the two nodes belong to are left out, so that a guessed one cannot prove itself.
+    """
+    out, spread = np.empty(len(source), np.float32), np.zeros(ranks.own.max() + 2, np.float32)
+    _overlap(source, target, ranks.seed, ranks.value, ranks.own, spread, out)
     return out

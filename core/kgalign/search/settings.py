@@ -50,5 +50,5 @@ class SearchSettings(Settings, frozen=True, defer_build=True):
         description="Weight of the PageRank similarity beside the cosine; 0 turns it off.",
     )
     stop_probability: float = Field(
-        default=0.3, ge=0.05, lt=1, description="The chance that a PageRank walk ends at each step."
+        default=0.5, ge=0.05, lt=1, description="The chance that a PageRank walk ends at each step."
     )

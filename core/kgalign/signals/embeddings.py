@@ -1,25 +1,24 @@
 """Log-odds from the similarity of embeddings, by features that mean the same for any model."""
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from kgalign.arrays import Flags, Floats, Indices
-from kgalign.matching.network import Network
+from kgalign.matching.prevalence import Prevalence
+from kgalign.matching.scorer import HOPELESS, Scorer
 from kgalign.neural.joint import JointGraph
 from kgalign.search.csls import best_scores, csls, mean_score
 from kgalign.search.sinkhorn import sparse_sinkhorn
 from kgalign.task import Pairs
 
-SCORER = Path(__file__).parents[1] / "weights" / "embeddings.npz"
 NEAREST = 10
 SHARPNESS, SINKHORN_ROUNDS = 6.0, 10
 
 
 @cache
-def embedding_scorer() -> Network:
-    return Network.load(SCORER)
+def embedding_scorer() -> Scorer:
+    return Scorer.shipped("embeddings")
 
 
 def embedding_features(
@@ -67,5 +66,43 @@ def embedding_features(
         np.abs(np.log1p(graph.degree[pairs.source]) - np.log1p(graph.degree[pairs.target])),
         trained,
         np.full(len(pairs), trained.any()),
+    ]
+    return np.stack(columns, axis=1, dtype=np.float32)
+
+
+def with_prevalence(features: Floats, pairs: Pairs, prevalence: list[Prevalence]) -> Floats:
+    """(pairs, 22) with the lower and higher prior log-odds that the ends have a counterpart."""
+    prior = np.concatenate([side.log_odds() for side in prevalence])
+    ends = prior[pairs.source], prior[pairs.target]
+    return np.column_stack([features, np.minimum(*ends), np.maximum(*ends)])
+
+
+def dangling_features(
+    graph: JointGraph, prevalence: list[Prevalence], found: Floats, best: Floats
+) -> Floats:
+    """(nodes, 9) from each node's total probability and its best candidate's log-odds.
+
+    A node that went unmatched among matched neighbours is likelier to dangle than one in a region
+    where nothing was found.
+    """
+    is_seed = np.concatenate([side.is_seed for side in prevalence])
+    owner, degree = graph.owner(), graph.degree
+    seed_edges, matched_edges = (
+        np.bincount(owner, weight[graph.neighbour], graph.nodes)
+        for weight in (is_seed, np.maximum(found, is_seed))
+    )
+    implied = []
+    for side, own in zip(prevalence, np.split(found, [graph.task.source.nodes]), strict=True):
+        # The band's counterparts that were not found are shared among its unmatched nodes.
+        left = 1 - side.count(own) / (side.count(side.is_open) + 1)
+        dangling = ((1 - side.share) / left).clip(0.02, 0.98)
+        implied.append(np.log(dangling / (1 - dangling))[side.band])
+    columns = [
+        np.concatenate([side.log_odds() for side in prevalence]),
+        np.concatenate(implied),
+        found,
+        best - HOPELESS,
+        *map(np.log1p, (degree, seed_edges, matched_edges)),
+        *(edges / degree.clip(min=1) for edges in (seed_edges, matched_edges)),
     ]
     return np.stack(columns, axis=1, dtype=np.float32)

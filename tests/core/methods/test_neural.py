@@ -52,6 +52,19 @@ def test_unrelated_graphs_with_random_seeds_match_almost_nothing(task):
     assert any("unrelated" in warning for warning in alignment.warnings)
 
 
+def test_entities_are_called_dangling_only_where_counterparts_are_missing(task):
+    def verdicts(target):
+        alignment = kgalign.align(task.source, target, task.seeds, method="dual-amn", **QUICK)
+        return np.array([alignment[name].verdict for name in task.gold.source.to_pylist()])
+
+    gone = set(task.gold.target.to_pylist()[::2])
+    kept = [name for name in task.target.ids.to_pylist() if name not in gone]
+    fewer = graph_of([row for row in triples_of(task.target) if not gone & set(row)], kept)
+    assert np.mean(verdicts(task.target) == "dangling") < 0.05
+    called = verdicts(fewer) == "dangling"
+    assert called[::2].mean() > max(0.4, 2 * called[1::2].mean())
+
+
 def test_entities_with_the_same_edges_get_equal_probabilities(task):
     triples = triples_of(task.source)
     gold = dict(zip(task.gold.source.to_pylist(), task.gold.target.to_pylist(), strict=True))
@@ -76,6 +89,24 @@ def test_tiny_graphs_are_answered(method, seeded, triples):
     assert len(list(alignment)) == 6
     assert np.isfinite(alignment.beliefs.probability).all()
     assert alignment["a"].verdict == "matched"
+
+
+@pytest.mark.parametrize("method", NEURAL)
+def test_blank_nodes_carry_structure_and_isolated_entities_get_no_candidates(method, tmp_path):
+    graphs = []
+    for side in "st":
+        lines = [
+            f"<urn:{side}{i}> <urn:{side}> [ <urn:to> <urn:{side}{i + 1}> ] ." for i in range(30)
+        ]
+        path = tmp_path / f"{side}.ttl"
+        path.write_text("\n".join([*lines, f'<urn:{side}alone> <urn:note> "{side}" .']))
+        graphs.append(kgalign.read_graph(path))
+    seeds = [(f"urn:s{i}", f"urn:t{i}") for i in range(0, 31, 2)]
+    alignment = kgalign.align(*graphs, seeds, method=method, epochs=2, turn_epochs=1)
+    assert len(list(alignment)) == 64
+    assert not alignment["urn:salone"].candidates
+    assert 0 < alignment["urn:salone"].dangling_probability < 1
+    assert all(each.entity.startswith("urn:t") for each in alignment["urn:s1"].candidates)
 
 
 def test_no_seeds_is_refused_with_advice(task):

@@ -3,47 +3,67 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from kgalign.neural.calibration import calibrate, dangling_if_unmatched
-from kgalign.task import Pairs
-
-SIDE, HELD = 1000, 200
-EMBEDDED = SimpleNamespace(
-    graph=SimpleNamespace(nodes=2 * SIDE, task=SimpleNamespace(source=SimpleNamespace(nodes=SIDE))),
-    held_out=np.arange(HELD)[:, None] + [0, SIDE],
-)
+from kgalign.evaluation.generator import generate
+from kgalign.graph.resolve import resolve_links
+from kgalign.neural.calibration import trust
+from kgalign.neural.counting import SeedCount, support
+from kgalign.neural.joint import joint_graph
+from kgalign.task import Pairs, Task
 
 
-def job(held_found, held_wrong, others_found, chance=0.95):
-    """Entity i pairs with SIDE + i. Every listed pair is claimed with one chance."""
-    source = np.r_[: held_found + held_wrong, HELD : HELD + others_found]
-    target = source + SIDE
-    target[held_found : held_found + held_wrong] = np.roll(target[held_found:][:held_wrong], 1)
-    pairs = Pairs(source.astype(np.int32), target.astype(np.int32))
-    return calibrate(
-        EMBEDDED, pairs, np.full(len(source), np.log(chance / (1 - chance)), np.float32)
+def as_pairs(links):
+    return Pairs(*links.astype(np.int32).T)
+
+
+@pytest.mark.parametrize(("wrong", "precision"), [(0, 0.95), (100, 0.5), (200, 0)])
+def test_trust_falls_to_the_precision_of_held_out_seeds(wrong, precision):
+    links = np.arange(600)[:, None] + [0, 1000]
+    embedded = SimpleNamespace(graph=SimpleNamespace(nodes=2000), held_out=links[:200].copy())
+    links[:wrong, 1] = np.roll(links[:wrong, 1], 1)
+    trusted = trust(embedded, as_pairs(links), np.full(600, 0.95, np.float32))
+    assert 0.95 * trusted == pytest.approx(precision, abs=0.01)
+
+
+def test_support_weighs_the_seeds_that_both_ends_touch(graph):
+    seeds = graph.pairs(graph.task.seeds)
+
+    def touched(node, side):
+        neighbours = graph.neighbour[graph.start[node] : graph.start[node + 1]]
+        return set(np.flatnonzero(np.isin(seeds[:, side], neighbours)))
+
+    expected = []
+    for source, target in seeds:
+        left, right = touched(source, 0), touched(target, 1)
+        surprise = [np.log(graph.nodes / 2 / graph.degree[seeds[s]].max()) for s in left & right]
+        expected.append(sum(surprise) - len(left ^ right))
+    assert max(expected) > 0
+    assert support(graph, seeds, seeds) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.fixture(scope="module")
+def solved():
+    made = generate(8000, dangling=0.2, seeds=0.5)
+    seeds, gold = (
+        resolve_links(links, made.source, made.target, "links").pairs
+        for links in (made.seeds, made.gold)
     )
+    graph = joint_graph(Task(made.source, made.target, seeds))
+    return graph, np.random.default_rng(0).permutation(graph.pairs(np.concatenate([seeds, gold])))
 
 
-def test_trust_falls_to_the_precision_of_held_out_seeds():
-    assert job(100, 0, 400).trust == 1
-    assert 0.95 * job(100, 100, 400).trust == pytest.approx(0.5, abs=0.01)
-    assert job(0, 20, 400).trust < 0.05
+@pytest.mark.parametrize("found", [1, 2])
+def test_the_seeds_share_is_counted_even_if_half_of_the_links_are_missed(solved, found):
+    graph, links = solved
+    seeds, rest = np.split(links, [len(links) // 3])
+    embedded = SimpleNamespace(graph=graph, seeds=seeds, held_out=rest[:2000])
+    matches = as_pairs(rest[::found])
+    counted = SeedCount(embedded, matches).share(np.ones(len(matches), np.float32))
+    assert counted.share == pytest.approx(1 / 3, abs=0.05)
+    assert counted.trust > 0.7
 
 
-@pytest.mark.parametrize(("held_found", "dangling"), [(200, 1), (133, 0.5), (100, 0)])
-def test_unmatched_entities_are_dangling_only_if_held_out_seeds_are_found(held_found, dangling):
-    chance = dangling_if_unmatched(job(held_found, 0, 400), 400, SIDE - HELD)
-    assert chance == pytest.approx(dangling, abs=0.02)
-
-
-def test_cautious_claims_are_lifted_only_if_they_prove_right():
-    def lift(others_unsure, right):
-        """Half of the held-out seeds are sure and half unsure; 400 other pairs are sure."""
-        source = np.arange(HELD + 400 + others_unsure, dtype=np.int32)
-        target, odds = source + SIDE, np.full(len(source), 4, np.float32)
-        odds[100:HELD] = odds[HELD + 400 :] = -1
-        target[100:HELD] = np.roll(target[100:HELD], not right)
-        return calibrate(EMBEDDED, Pairs(source, target), odds).lift
-
-    assert lift(400, right=True) >= 1.5
-    assert lift(400, right=False) == 0
+def test_the_count_is_not_trusted_if_only_popular_entities_are_seeds(solved):
+    graph, links = solved
+    seeds, rest = np.split(links[np.argsort(-graph.degree[links[:, 0]])], [len(links) // 3])
+    embedded = SimpleNamespace(graph=graph, seeds=seeds, held_out=rest[:0])
+    assert SeedCount(embedded, as_pairs(rest)).share(np.ones(len(rest), np.float32)).trust < 0.1

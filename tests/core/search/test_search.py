@@ -132,3 +132,15 @@ def test_higher_order_similarity_is_equations_20_to_22():
     found = pagerank.higher_order_similarity(pagerank.page_ranks(graph, seeds, stop), *gold.T)
     assert expected.max() > 0.5
     assert_allclose(found, expected, atol=1e-4)
+
+
+def test_a_guessed_pair_is_no_evidence_for_itself():
+    graph, seeds, gold = solved(600)
+    seeds = seeds[: pagerank.KEPT - 1]
+    guess = gold[np.argmax(graph.degree[gold].min(axis=1))][None]
+    alone, guessed = (
+        pagerank.higher_order_similarity(pagerank.page_ranks(graph, known, 0.5), *guess.T)
+        for known in (seeds, np.concatenate([seeds, guess]))
+    )
+    assert alone > 0
+    assert_allclose(guessed, alone, atol=1e-5)

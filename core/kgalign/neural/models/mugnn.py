@@ -14,12 +14,16 @@ from kgalign.neural.settings import MugnnSettings
 
 COMPARED = 256
 """A relation is compared with this many of the other graph's commonest."""
+SHARPNESS = 4.0
+OWN_LIKENESS = -2.0
+"""Below any cosine: a node's own vector says nothing about its counterpart, unless it is a seed."""
 
 
 class Mugnn(Encoder):
     """The mean of two channels: self-attention, and attention across the graphs.
 
-    The second weighs an edge by how like its relation is to any of the other graph's.
+    The second weighs an edge by how like its relation is to any of the other graph's. Layers
+    are linear, and each counts equally in the embedding.
     """
 
     def __init__(self, settings: MugnnSettings, graph: JointGraph) -> None:
@@ -33,14 +37,14 @@ class Mugnn(Encoder):
 
     def hop(self, number: int, block: Block, state: Tensor) -> Tensor:
         receiver, sender = with_loops(block)
-        scores = pad(pick(self._likeness(), block.relation), (0, 0, 0, block.outputs), value=1.0)
+        likeness = pick(self._likeness(), block.relation)
+        scores = SHARPNESS * pad(likeness, (0, 0, 0, block.outputs), value=OWN_LIKENESS)
         weight = edge_softmax(scores, receiver, block.outputs)
         across = weighted_sum(receiver, sender, weight, state, block.outputs)
-        pooled = (attend(block, state, self.attention[number]) + across) / 2
-        return pooled if number == self.hops - 1 else pooled.relu_()
+        return (attend(block, state, self.attention[number]) + across) / 2
 
     def readout(self, states: list[Tensor]) -> Tensor:
-        return normalize(torch.cat(states, dim=2)[:, 0])
+        return normalize(torch.cat([normalize(state[:, 0]) for state in states], dim=1))
 
     def _likeness(self) -> Tensor:
         """(relations, 1) the highest cosine with a relation of the other graph."""
