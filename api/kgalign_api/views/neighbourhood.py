@@ -11,6 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from kgalign.answer import SIDES, Origin, Side, Verdict
 from kgalign.arrays import Indices
 from kgalign.errors import InputError
+from kgalign.graph.graph import Graph
 from kgalign.store.problems import ProblemError
 from kgalign.store.results.result import Result
 from kgalign_api.problems import problems
@@ -20,6 +21,7 @@ from kgalign_api.views.matches import matches_of
 router = APIRouter(tags=["results"], responses=problems(404, 409))
 
 MOST_CHARACTERS = 1000
+MOST_VALUES = 3
 MOST_RANKED = 4096
 """A hub's neighbours are chosen among this many."""
 
@@ -50,6 +52,7 @@ class LinkedNode(BaseModel):
 
 class Neighbour(LinkedNode):
     relations: list[str] = Field(description="A leading ^ marks one that points inwards.")
+    values: list[str] = Field(description="Its first literals, if it has no label.")
 
 
 class LiteralFact(BaseModel):
@@ -81,23 +84,23 @@ def _neighbourhood(result: Result, query: NeighbourhoodQuery) -> Neighbourhood:
         raise InputError("Give either `entity` or `node`.", part="entity")
     elif (node := query.node) >= graph.nodes:
         raise ProblemError(404, f"The job has no {side} node {node}.")
-    first, last = (bisect_left(graph.literals[:, 0], number) for number in (node, node + 1))
-    literals = [
-        LiteralFact(attribute=graph.attributes[a].as_py(), value=_short(graph.values[v].as_py()))
-        for _, a, v in graph.literals[first:last][: query.limit].tolist()
-    ]
+    literals = _literals(graph, node)
     around, first_edge = _around(result, side, node), int(_edges(result, side, "start")[node])
     neighbours = [
         Neighbour(
             **_linked(result, side, int(around[place])),
             relations=_relations(result, side, first_edge + place),
+            values=_values(graph, int(around[place])),
         )
         for place in _ranked(result, query, around[:MOST_RANKED])
     ]
     return Neighbourhood(
         **_linked(result, side, node),
-        literals=literals,
-        literal_count=last - first,
+        literals=[
+            LiteralFact(attribute=graph.attributes[attribute].as_py(), value=_text(graph, value))
+            for _, attribute, value in literals[: query.limit].tolist()
+        ],
+        literal_count=len(literals),
         neighbours=neighbours,
         neighbour_count=len(around),
     )
@@ -152,5 +155,17 @@ def _first_row(result: Result, side: Side) -> int:
     return 0 if side == "source" else result.sources
 
 
-def _short(value: str) -> str:
-    return value if len(value) <= MOST_CHARACTERS else value[:MOST_CHARACTERS] + "…"
+def _literals(graph: Graph, node: int) -> Indices:
+    first, last = (bisect_left(graph.literals[:, 0], number) for number in (node, node + 1))
+    return graph.literals[first:last]
+
+
+def _values(graph: Graph, node: int) -> list[str]:
+    if graph.labels[node].is_valid:
+        return []
+    return [_text(graph, value) for value in _literals(graph, node)[:MOST_VALUES, 2].tolist()]
+
+
+def _text(graph: Graph, value: int) -> str:
+    text: str = graph.values[value].as_py()
+    return text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS] + "…"

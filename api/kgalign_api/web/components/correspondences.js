@@ -13,8 +13,19 @@ function paged(title, about, headings, items, cells) {
   if (!items.length) return null;
   const after = (first) => (first + PAGE < items.length ? first + PAGE : null);
   const element = table(headings, items.slice(0, PAGE).map(cells));
-  const page = (first) => ({ nodes: items.slice(first, first + PAGE).map(cells).map(row), next: after(first) });
-  return card(title, h("p.muted", about), element, more(element.querySelector("tbody"), after(0), page));
+  const page = (first) => ({
+    nodes: items
+      .slice(first, first + PAGE)
+      .map(cells)
+      .map(row),
+    next: after(first),
+  });
+  return card(
+    title,
+    h("p.muted", about),
+    element,
+    more(element.querySelector("tbody"), after(0), page),
+  );
 }
 
 /** `labelled` knows the doubtful seeds. */
@@ -49,7 +60,11 @@ export const correspondences = ({ id, summary }, labelled) => [
     ["Source", "Target", "#Chance of being right"],
     summary.doubtful_seeds,
     (seed) => [
-      h("a", { href: pairAddress(id, "source", seed.source, seed.target) }, name(labelled("source", seed.source))),
+      h(
+        "a",
+        { href: pairAddress(id, "source", seed.source, seed.target) },
+        name(labelled("source", seed.source)),
+      ),
       name(labelled("target", seed.target)),
       chance(seed.probability),
     ],

@@ -7,7 +7,11 @@ import { size } from "../lib/format.js";
 export function dropZone(label, hint, { multiple = false, onFiles } = {}) {
   const input = h("input.unseen", { type: "file", multiple, "aria-label": label });
   const chosen = h("small", hint);
-  const clear = h("button.quiet", { type: "button", hidden: true, "aria-label": `Clear ${label}` }, "×");
+  const clear = h(
+    "button.quiet",
+    { type: "button", hidden: true, "aria-label": `Clear ${label}` },
+    "×",
+  );
   const zone = h("div.drop", h("label", input, h("strong", label), chosen), clear);
 
   zone.files = [];

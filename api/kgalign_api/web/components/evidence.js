@@ -33,41 +33,80 @@ function waterfall(contributions) {
     const layout = {
       height: 60 + 30 * parts.length,
       waterfallgap: 0.4,
-      xaxis: { range: [low - room, high + room], zeroline: true, zerolinecolor: colours.muted, title: { text: "← against · log-odds · for →" } },
-      yaxis: { showgrid: false, autorange: "reversed", ticklabelstandoff: 8, tickfont: { color: colours.text, size: 13 } },
+      xaxis: {
+        range: [low - room, high + room],
+        zeroline: true,
+        zerolinecolor: colours.muted,
+        title: { text: "← against · log-odds · for →" },
+      },
+      yaxis: {
+        showgrid: false,
+        autorange: "reversed",
+        ticklabelstandoff: 8,
+        tickfont: { color: colours.text, size: 13 },
+      },
     };
     return { data: [bars], layout };
   });
 }
 
 function listed(title, headings, items, cells) {
-  return items.length > 0 && folded(`${title} (${items.length})`, table(headings, items.map(cells)));
+  return (
+    items.length > 0 && folded(`${title} (${items.length})`, table(headings, items.map(cells)))
+  );
 }
 
 export function evidenceCard(job, explanation) {
-  const via = (node, relations) => [name(node), " ", h("small", relations.map(relationName).join(", "))];
+  const via = (node, relations) => [
+    name(node),
+    " ",
+    h("small", relations.map(relationName).join(", ")),
+  ];
   const valued = (values, path) => [h("bdi", values.join("; ")), " ", h("small", pathName(path))];
   const rivals = (side) =>
-    listed(`Other candidates of the ${side}`, ["Candidate", "#Probability"], explanation[`${side}_rivals`], (rival) => [
-      h("a", { href: pairAddress(job.id, side, explanation[side].id, rival.entity) }, name(rival)),
-      chance(rival.probability),
-    ]);
+    listed(
+      `Other candidates of the ${side}`,
+      ["Candidate", "#Probability"],
+      explanation[`${side}_rivals`],
+      (rival) => [
+        h(
+          "a",
+          { href: pairAddress(job.id, side, explanation[side].id, rival.entity) },
+          name(rival),
+        ),
+        chance(rival.probability),
+      ],
+    );
   return card(
     "Evidence",
-    h("p.muted", "From the prior, each kind of evidence moves the log-odds. They end above 0 if the pair is more likely than not."),
+    h(
+      "p.muted",
+      "From the prior, each kind of evidence moves the log-odds. They end above 0 if the pair is more likely than not.",
+    ),
     waterfall(explanation.contributions),
-    explanation.name_likeness !== null && h("p.muted", `The names are ${percent(explanation.name_likeness)} alike.`),
-    listed("Shared neighbours", ["Source", "Target", "#Log-odds"], explanation.shared_neighbours, (shared) => [
-      via(shared.source, shared.source_relations),
-      via(shared.target, shared.target_relations),
-      signedNumber(shared.log_odds),
-    ]),
-    listed("Missing neighbours", ["Neighbour", "Of the", "Its counterpart", "#Log-odds"], explanation.missing_neighbours, (missing) => [
-      via(missing.neighbour, missing.relations),
-      missing.side,
-      name(missing.counterpart),
-      signedNumber(missing.log_odds),
-    ]),
+    explanation.name_likeness !== null &&
+      h("p.muted", `The names are ${percent(explanation.name_likeness)} alike.`),
+    listed(
+      "Shared neighbours",
+      ["Source", "Target", "#Log-odds"],
+      explanation.shared_neighbours,
+      (shared) => [
+        via(shared.source, shared.source_relations),
+        via(shared.target, shared.target_relations),
+        signedNumber(shared.log_odds),
+      ],
+    ),
+    listed(
+      "Missing neighbours",
+      ["Neighbour", "Of the", "Its counterpart", "#Log-odds"],
+      explanation.missing_neighbours,
+      (missing) => [
+        via(missing.neighbour, missing.relations),
+        missing.side,
+        name(missing.counterpart),
+        signedNumber(missing.log_odds),
+      ],
+    ),
     listed("Values compared", ["Source", "Target", "#Weight"], explanation.values, (compared) => [
       valued(compared.source_values, compared.source_path),
       valued(compared.target_values, compared.target_path),

@@ -16,35 +16,59 @@ const ADVICE = "Mend the file and drop it again, or change the reading settings 
 
 /** `graph` is the id of the chosen graph, and `give(files)` uploads one. */
 export function graphPicker(side, graphs, readingSchema, { query, signal }) {
-  const [status, messages, earlier] = [h("div.stack", { "aria-live": "polite" }), h("div"), h("div")];
+  const [status, messages, earlier] = [
+    h("div.stack", { "aria-live": "polite" }),
+    h("div"),
+    h("div"),
+  ];
   const reading = settingsForm(readingSchema.properties);
-  const zone = dropZone(`${capital(side)} graph`, "Drop RDF, CSV, TSV, Parquet or Excel files, or choose them", {
-    multiple: true,
-    onFiles: send,
-  });
+  const zone = dropZone(
+    `${capital(side)} graph`,
+    "Drop RDF, CSV, TSV, Parquet or Excel files, or choose them",
+    {
+      multiple: true,
+      onFiles: send,
+    },
+  );
   const element = h(
     `section.card.${side}`,
     zone,
     earlier,
     status,
-    folded("Reading settings", reading.grid(), action("button", "Read again", messages, readAgain), messages),
+    folded(
+      "Reading settings",
+      reading.grid(),
+      action("button", "Read again", messages, readAgain),
+      messages,
+    ),
   );
   let latest;
 
   function offerEarlier(chosen) {
     const ready = graphs.filter((graph) => graph.state === "ready");
-    const options = ready.map((graph) => [graph.id, `${graphName(graph)} · ${moment(graph.created_at)}`]);
+    const options = ready.map((graph) => [
+      graph.id,
+      `${graphName(graph)} · ${moment(graph.created_at)}`,
+    ]);
     const pick = (id) => {
       zone.show([]);
       follow(() => id && get(`graphs/${id}`));
     };
     const label = `Or an uploaded ${side} graph`;
-    fill(earlier, ready.length > 0 && choice(label, { "": "Choose…", ...Object.fromEntries(options) }, chosen, pick));
+    fill(
+      earlier,
+      ready.length > 0 &&
+        choice(label, { "": "Choose…", ...Object.fromEntries(options) }, chosen, pick),
+    );
   }
 
-  function readAgain() {
-    if (!zone.files.length) throw new Error("Drop the files again: an uploaded graph keeps its settings.");
-    return send(zone.files);
+  async function readAgain() {
+    if (!zone.files.length)
+      throw new Error("Drop the files again: an uploaded graph keeps its settings.");
+    const misread = element.graph;
+    await send(zone.files);
+    // The service keeps a graph that a job uses, and refuses this.
+    if (misread) await remove(`graphs/${misread}`).catch(() => {});
   }
 
   function send(files) {
@@ -53,7 +77,10 @@ export function graphPicker(side, graphs, readingSchema, { query, signal }) {
     return follow(() => {
       if (!files.length) return null;
       fill(status, h("p.muted", "Uploading…"), bar);
-      const parts = [...files.map((file) => ["file", file]), ["config", JSON.stringify(reading.get())]];
+      const parts = [
+        ...files.map((file) => ["file", file]),
+        ["config", JSON.stringify(reading.get())],
+      ];
       return upload("graphs", parts, (share) => (bar.value = share));
     });
   }
@@ -69,7 +96,11 @@ export function graphPicker(side, graphs, readingSchema, { query, signal }) {
       element.graph = graph?.id;
       remember({ [side]: graph?.id });
       while (graph?.state === "reading") {
-        fill(status, h("p.muted", "Reading… A job that is running goes first."), h("progress", { "aria-label": "Reading" }));
+        fill(
+          status,
+          h("p.muted", "Reading… A job that is running goes first."),
+          h("progress", { "aria-label": "Reading" }),
+        );
         await new Promise((resolve) => setTimeout(resolve, POLL_MS));
         graph = await get(`graphs/${graph.id}`);
         if (stale()) return;
@@ -91,6 +122,7 @@ export function graphPicker(side, graphs, readingSchema, { query, signal }) {
   function removal(graph) {
     const refusal = h("div");
     const button = action("button.quiet", "Delete this upload", refusal, async () => {
+      if (!confirm(`Delete ${graphName(graph)} from the service?`)) return;
       await remove(`graphs/${graph.id}`);
       graphs.splice(0, graphs.length, ...graphs.filter(({ id }) => id !== graph.id));
       await zone.give([]);

@@ -18,11 +18,20 @@ export async function jobFrame(id, asked, context) {
   if (context.signal.aborted) return [];
   setTitle(`${capital(view)} · ${title}`);
   const messages = h("div");
-  const facts = [methodOf(job), moment(job.created_at), job.finished_at && runTime(job), shortId(job)];
+  const facts = [
+    methodOf(job),
+    moment(job.created_at),
+    job.finished_at && runTime(job),
+    shortId(job),
+  ];
   return [
     h(
       "div.heading",
-      h("div", h("h1", title), h("p.muted", badge(job.state), " ", facts.filter(Boolean).join(" · "))),
+      h(
+        "div",
+        h("h1", title),
+        h("p.muted", badge(job.state), " ", facts.filter(Boolean).join(" · ")),
+      ),
       h("div.row", actions(job, messages)),
     ),
     messages,
@@ -33,14 +42,19 @@ export async function jobFrame(id, asked, context) {
 
 function tabs(job, view) {
   const link = (tab) =>
-    h("a", { href: jobAddress(job.id, tab), "aria-current": tab === view ? "page" : null }, capital(tab));
+    h(
+      "a",
+      { href: jobAddress(job.id, tab), "aria-current": tab === view ? "page" : null },
+      capital(tab),
+    );
   const shown = TABS.filter((tab) => tab !== "embeddings" || hasProjection(job));
   return h("nav.tabs", { "aria-label": "Job" }, shown.map(link));
 }
 
 function actions(job, messages) {
   return [
-    isUnfinished(job) && action("button", "Cancel", messages, () => post(`jobs/${job.id}/cancel`).then(refresh)),
+    isUnfinished(job) &&
+      action("button", "Cancel", messages, () => post(`jobs/${job.id}/cancel`).then(refresh)),
     h("a.button", { href: address("new", { based_on: job.id }) }, "Run again with changes"),
     action("button.quiet", "Delete", messages, async () => {
       if (!confirm("Delete this job, with its results and review decisions?")) return;

@@ -22,8 +22,14 @@ export function listPicker(readingSchema, inherited) {
   const reading = settingsForm(readingSchema.properties);
   const element = card(
     "Links (optional)",
-    h("p.muted", "Graphs with names or values need no seeds. A links file has a source id and a target id to a row."),
-    h("div.lists", zones.map(([, zone]) => zone)),
+    h(
+      "p.muted",
+      "Graphs with names or values need no seeds. A links file has a source id and a target id to a row.",
+    ),
+    h(
+      "div.lists",
+      zones.map(([, zone]) => zone),
+    ),
     folded("Reading settings for these files", reading.grid(READING)),
   );
   element.give = (part, files) => new Map(zones).get(part).give(files);

@@ -27,7 +27,11 @@ export function methodPicker(methods, initial) {
     const sets = Object.keys(method.suggested).map((title) => [title, title]);
     const suggest = (title) => form.set(method.suggested[title] ?? values);
     fill(description, method.description);
-    fill(suggestions, sets.length > 0 && choice("Suggested settings", { "": "Choose…", ...Object.fromEntries(sets) }, "", suggest));
+    fill(
+      suggestions,
+      sets.length > 0 &&
+        choice("Suggested settings", { "": "Choose…", ...Object.fromEntries(sets) }, "", suggest),
+    );
     fill(
       groups,
       folded("Shared by all methods", form.grid(methods.shared)),
@@ -37,10 +41,14 @@ export function methodPicker(methods, initial) {
   }
 
   choose(initial.method, initial);
-  groups.onchange = ({ target }) => target.ariaLabel === "preset" && form.set({ preset: target.value });
+  groups.onchange = ({ target }) =>
+    target.ariaLabel === "preset" && form.set({ preset: target.value });
   const options = Object.fromEntries([...byName.keys()].map((name) => [name, name]));
   const picker = choice("Method", options, method.name, (name) => {
-    choose(name, Object.fromEntries(methods.shared.filter((n) => n in initial).map((n) => [n, initial[n]])));
+    choose(
+      name,
+      Object.fromEntries(methods.shared.filter((n) => n in initial).map((n) => [n, initial[n]])),
+    );
     remember({ method: name });
   });
   const element = h("div.stack", h("div.toolbar", picker, suggestions), description, groups);

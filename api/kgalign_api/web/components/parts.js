@@ -3,7 +3,11 @@
 import { h } from "../lib/dom.js";
 import { nameOf, percent } from "../lib/format.js";
 
-const OUTCOMES = { right: ["good", "✓ right"], top10: ["warn", "≈ top 10"], missed: ["bad", "✗ missed"] };
+const OUTCOMES = {
+  right: ["good", "✓ right"],
+  top10: ["warn", "≈ top 10"],
+  missed: ["bad", "✗ missed"],
+};
 const TONES = {
   matched: "good",
   uncertain: "warn",
@@ -40,20 +44,33 @@ export const folded = (title, ...content) => h("details", h("summary", title), .
 export const figure = (label, value, note) =>
   h("div.figure", h("span", label), h("strong", value), note && h("small", note));
 
-export const row = (cells) => h("tr", cells.map((cell) => h("td", [cell])));
+export const row = (cells) =>
+  h(
+    "tr",
+    cells.map((cell) => h("td", [cell])),
+  );
 
 /** A heading that begins with `#` is of a column of numbers. */
 export function table(headings, rows) {
-  const head = h("tr", headings.map((text) => h("th", { scope: "col" }, text.replace(/^#/, ""))));
+  const head = h(
+    "tr",
+    headings.map((text) => h("th", { scope: "col" }, text.replace(/^#/, ""))),
+  );
   const element = h("table", h("thead", head), h("tbody", rows.map(row)));
-  headings.forEach((text, place) => text[0] === "#" && element.classList.add(`number-${place + 1}`));
+  headings.forEach(
+    (text, place) => text[0] === "#" && element.classList.add(`number-${place + 1}`),
+  );
   return h("div.scroll", element);
 }
 
 /** A labelled select over `{value: text}`. */
 export function choice(label, options, value, onChange) {
   const items = Object.entries(options).map(([value, text]) => h("option", { value }, text));
-  const select = h("select", { "aria-label": label, onchange: () => onChange(select.value) }, items);
+  const select = h(
+    "select",
+    { "aria-label": label, onchange: () => onChange(select.value) },
+    items,
+  );
   if (Object.hasOwn(options, value)) select.value = value;
   return h("label.field", h("span", label), select);
 }

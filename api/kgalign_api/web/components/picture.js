@@ -61,7 +61,9 @@ export async function pictureCard(job, both) {
 
   function offer() {
     const open = nodes.filter((node) => !node.complete);
-    const options = Object.fromEntries(open.map((node) => [node.place, `${nameOf(node)} (${node.side})`]));
+    const options = Object.fromEntries(
+      open.map((node) => [node.place, `${nameOf(node)} (${node.side})`]),
+    );
     const focused = expander.contains(document.activeElement);
     const field = choice("Node", options, "", () => {});
     const button = h("button", { onclick: () => expand(field.control.value) }, "Expand");
@@ -72,13 +74,29 @@ export async function pictureCard(job, both) {
   function draw(colours, width) {
     const rows = layOut(roots, partnerOf, width);
     const links = (link, wanted = () => true) =>
-      [...byId.source.values()].filter((node) => linked(node, link) && wanted(node)).map((node) => [node, linked(node, link)]);
+      [...byId.source.values()]
+        .filter((node) => linked(node, link) && wanted(node))
+        .map((node) => [node, linked(node, link)]);
     const predicted = (node) => node.origin === "predicted";
     const data = [
-      ...SIDES.map((side) => lines(edges[side], { color: colours[side], width: 1 }, { opacity: 0.45, showlegend: false })),
+      ...SIDES.map((side) =>
+        lines(
+          edges[side],
+          { color: colours[side], width: 1 },
+          { opacity: 0.45, showlegend: false },
+        ),
+      ),
       lines(links("gold"), { color: colours.gold, width: 7 }, { name: "Gold link", opacity: 0.55 }),
-      lines(links("match", predicted), { color: colours.text, width: 1.5 }, { name: "Predicted link" }),
-      lines(links("match", (node) => !predicted(node)), { color: colours.muted, width: 1.5, dash: "dot" }, { name: "Seed or accepted" }),
+      lines(
+        links("match", predicted),
+        { color: colours.text, width: 1.5 },
+        { name: "Predicted link" },
+      ),
+      lines(
+        links("match", (node) => !predicted(node)),
+        { color: colours.muted, width: 1.5, dash: "dot" },
+        { name: "Seed or accepted" },
+      ),
       ...SIDES.flatMap((side) => marks([...byId[side].values()], side, colours, width)),
     ];
     const layout = {
@@ -104,27 +122,42 @@ export async function pictureCard(job, both) {
   }
   const picture = chart("Both neighbourhoods, and the links between them", draw, expand);
   offer();
-  return card("Neighbourhoods", h("p.muted", "Click a filled node to add its neighbours."), picture, expander, messages);
+  return card(
+    "Neighbourhoods",
+    h("p.muted", "Click a filled node to add its neighbours."),
+    picture,
+    expander,
+    messages,
+  );
 }
 
 function marks(nodes, side, colours, width) {
   const about = (node) => [
     nameOf(node),
+    ...(node.values ?? []),
     node.relations?.map(relationName).join(", "),
     node.verdict && `${node.verdict}${node.match ? `, ${percent(node.probability)}` : ""}`,
   ];
   // A label may reach the middle of the picture, and a Chinese character is twice a letter's width.
   const label = (node) => {
     const letter = /[\u2e80-\ud7af]/.test(nameOf(node)) ? 12.5 : 6.8;
-    return clipped(nameOf(node), Math.max(4, Math.floor((Math.abs(node.labelX) * width * 0.46 - 12) / letter)));
+    return clipped(
+      nameOf(node),
+      Math.max(4, Math.floor((Math.abs(node.labelX) * width * 0.46 - 12) / letter)),
+    );
   };
+  const halo = Array(4).fill(`0 0 2px ${colours.surface}`).join();
   const labels = {
     mode: "text",
     x: nodes.map((node) => node.labelX),
     y: nodes.map((node) => node.y - 0.12),
     text: nodes.map((node) => plain(label(node))),
     textposition: side === "source" ? "top right" : "top left",
-    textfont: { color: nodes.map((node) => colours[node.depth ? "text" : side]), weight: nodes.map((node) => (node.depth ? 400 : 700)) },
+    textfont: {
+      color: nodes.map((node) => colours[node.depth ? "text" : side]),
+      weight: nodes.map((node) => (node.depth ? 400 : 700)),
+      shadow: halo,
+    },
     hoverinfo: "skip",
     showlegend: false,
   };
@@ -134,7 +167,12 @@ function marks(nodes, side, colours, width) {
     x: nodes.map((node) => node.x),
     y: nodes.map((node) => node.y),
     customdata: nodes.map((node) => node.place),
-    hovertext: nodes.map((node) => about(node).filter(Boolean).map((text) => plain(clipped(text, 80))).join("<br>")),
+    hovertext: nodes.map((node) =>
+      about(node)
+        .filter(Boolean)
+        .map((text) => plain(clipped(text, 80)))
+        .join("<br>"),
+    ),
     hoverinfo: "text",
     marker: {
       symbol: side === "source" ? "circle" : "square",

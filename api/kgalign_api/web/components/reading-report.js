@@ -7,7 +7,12 @@ import { notice } from "./states.js";
 
 export function readingReport(report) {
   return [
-    h("div.figures.small", ["entities", "relations", "triples", "literals"].map((n) => figure(capital(n), count(report[n])))),
+    h(
+      "div.figures.small",
+      ["entities", "relations", "triples", "literals"].map((n) =>
+        figure(capital(n), count(report[n])),
+      ),
+    ),
     report.warnings.map((warning) => notice("warn", warning)),
     report.files.map(fileReport),
   ];
@@ -17,13 +22,18 @@ function fileReport(file) {
   const header = file.header !== null && (file.header ? "with a header" : "no header");
   const read = [file.format, file.compression, file.layout, header, counted(file.facts, "fact")];
   const columns = Object.entries(file.columns).map(([column, use]) => `${column} as ${use}`);
-  const facts = file.sample.map((fact) => fact.map((term) => h("bdi", { title: term }, short(term))));
-  const skipped = file.skipped_lines.map(({ line, cause }) => h("p", line && `Line ${line}: `, cause));
+  const facts = file.sample.map((fact) =>
+    fact.map((term) => h("bdi", { title: term }, short(term))),
+  );
+  const skipped = file.skipped_lines.map(({ line, cause }) =>
+    h("p", line && `Line ${line}: `, cause),
+  );
   return h(
     "div.stack.tight",
     h("p", h("strong", file.name), h("span.muted", ` read as ${read.filter(Boolean).join(", ")}`)),
     columns.length > 0 && h("p.muted", `Columns: ${columns.join(", ")}`),
-    file.skipped > 0 && notice("warn", h("p", `${counted(file.skipped, "line")} skipped.`), skipped),
+    file.skipped > 0 &&
+      notice("warn", h("p", `${counted(file.skipped, "line")} skipped.`), skipped),
     facts.length > 0 && table(["Subject", "Predicate", "Object"], facts),
   );
 }

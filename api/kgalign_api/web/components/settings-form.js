@@ -5,14 +5,19 @@ import { settingText } from "../lib/format.js";
 
 function control(schema) {
   const kind = schema.anyOf?.[0] ?? schema;
-  const options = kind.type === "boolean" ? [true, false] : (kind.enum ?? (kind.const && [kind.const]));
+  const options =
+    kind.type === "boolean" ? [true, false] : (kind.enum ?? (kind.const && [kind.const]));
   if (options) {
     const items = options.map((option) => h("option", String(option)));
     const read = (text) => options.find((option) => String(option) === text);
     return [h("select", h("option", { value: "" }, "default"), items), read];
   }
   if (["integer", "number"].includes(kind.type)) {
-    const limits = { min: kind.minimum, max: kind.maximum, step: kind.type === "number" ? "any" : 1 };
+    const limits = {
+      min: kind.minimum,
+      max: kind.maximum,
+      step: kind.type === "number" ? "any" : 1,
+    };
     return [h("input", { type: "number", placeholder: "default", ...limits }), Number];
   }
   if (kind.type === "array") {
@@ -31,7 +36,10 @@ function field(name, schema) {
       "label.field",
       h("span", h("code", name)),
       input,
-      h("small", description.map((text, place) => (place % 2 ? h("code", text) : text))),
+      h(
+        "small",
+        description.map((text, place) => (place % 2 ? h("code", text) : text)),
+      ),
     ),
     set(value) {
       input.value = Array.isArray(value) ? value.join("\n") : settingText(value ?? "");
@@ -52,7 +60,10 @@ export function settingsForm(properties) {
   const isDefault = (name, value) => settingText(value) === settingText(properties[name].default);
   const form = {
     grid: (names = Object.keys(properties)) =>
-      h("div.fields", fields.filter(([name]) => names.includes(name)).map(([, { element }]) => element)),
+      h(
+        "div.fields",
+        fields.filter(([name]) => names.includes(name)).map(([, { element }]) => element),
+      ),
     /** A preset has defaults of its own, which only the service knows. */
     set(values) {
       for (const [name, { set }] of fields) {
@@ -61,7 +72,9 @@ export function settingsForm(properties) {
     },
     /** The settings that were changed. */
     get() {
-      const given = fields.map(([name, { get }]) => [name, get()]).filter(([, v]) => v !== undefined);
+      const given = fields
+        .map(([name, { get }]) => [name, get()])
+        .filter(([, v]) => v !== undefined);
       const preset = given.some(([name]) => name === "preset");
       return Object.fromEntries(given.filter(([name, value]) => preset || !isDefault(name, value)));
     },

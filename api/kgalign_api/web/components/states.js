@@ -26,7 +26,12 @@ function keyForm() {
     { onsubmit },
     h("h2", "This service needs a key"),
     key.get() && notice("bad", "That key was not accepted."),
-    h("p.muted", "Its operator makes one with ", h("code", "kgalign keys create"), ". This tab keeps it until it is closed."),
+    h(
+      "p.muted",
+      "Its operator makes one with ",
+      h("code", "kgalign keys create"),
+      ". This tab keeps it until it is closed.",
+    ),
     h("label.field", h("span", "API key"), input),
     h("div.row", h("button.primary", "Continue")),
   );
@@ -43,7 +48,11 @@ export function slot(make) {
     const content = await Promise.resolve()
       .then(make)
       .catch((error) => {
-        const again = h("button", { type: "button", onclick: () => element.load(make) }, "Try again");
+        const again = h(
+          "button",
+          { type: "button", onclick: () => element.load(make) },
+          "Try again",
+        );
         return failure(error, h("div.row", again, h("a", { href: "#/" }, "All jobs")));
       });
     if (turn !== latest) return;

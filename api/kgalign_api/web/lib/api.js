@@ -43,7 +43,7 @@ export const remove = (path) => request("DELETE", path);
 
 export async function all(path) {
   const items = [];
-  for (let cursor; cursor !== null; ) {
+  for (let cursor; cursor !== null;) {
     const page = await get(path, { cursor, limit: 1000 });
     items.push(...page.items);
     cursor = page.next;

@@ -15,7 +15,9 @@ function plotly() {
       reject(new Error("The chart library did not load. Reload the page."));
     };
     const onload = () => resolve(window.Plotly);
-    document.head.append(h("script", { id: MAP_STYLES, src: "static/plotly.min.js", onload, onerror }));
+    document.head.append(
+      h("script", { id: MAP_STYLES, src: "static/plotly.min.js", onload, onerror }),
+    );
   });
   return library;
 }
@@ -42,7 +44,11 @@ function palette() {
 
 function styled(layout, colours, width) {
   const axis = { gridcolor: colours.line, zeroline: false, automargin: true, fixedrange: true };
-  const font = { family: getComputedStyle(document.body).fontFamily, size: 12, color: colours.muted };
+  const font = {
+    family: getComputedStyle(document.body).fontFamily,
+    size: 12,
+    color: colours.muted,
+  };
   return {
     width,
     height: 260,

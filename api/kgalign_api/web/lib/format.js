@@ -45,7 +45,8 @@ export function short(id) {
 }
 
 export const nameOf = (node) => node.label || short(node.entity ?? node.id);
-export const relationName = (name) => (name[0] === "^" ? `← ${short(name.slice(1))}` : short(name));
+export const relationName = (name) =>
+  name[0] === "^" ? `←\u00a0${short(name.slice(1))}` : short(name);
 export const pathName = (path) => path.map(relationName).join(" › ");
 export const settingText = (value) =>
   value === undefined ? NONE : typeof value === "string" ? value : JSON.stringify(value);
@@ -59,5 +60,10 @@ const METRICS = {
   auroc: "AUROC",
 };
 export const metricName = (name) =>
-  capital(name.split("_").map((word) => METRICS[word] ?? word).join(" "));
+  capital(
+    name
+      .split("_")
+      .map((word) => METRICS[word] ?? word)
+      .join(" "),
+  );
 export const metricText = (name, value) => value?.toFixed(name === "broken" ? 0 : 3) ?? NONE;

@@ -19,8 +19,13 @@ export const graphName = (graph) => graph.files.map((file) => file.name).join(",
 /** For items with `source` and `target` ids, a function from a side and an id to a labelled node. */
 export async function labelsOf(job, items) {
   const lookUp = async (side) => {
-    const entities = items.map((item) => item[side]).filter(Boolean).slice(0, 1000);
-    const found = entities.length ? await post(`jobs/${job.id}/alignments/lookup`, { entities, side, k: 1 }) : { items: [] };
+    const entities = items
+      .map((item) => item[side])
+      .filter(Boolean)
+      .slice(0, 1000);
+    const found = entities.length
+      ? await post(`jobs/${job.id}/alignments/lookup`, { entities, side, k: 1 })
+      : { items: [] };
     return [side, new Map(found.items.map((answer) => [answer.entity, answer]))];
   };
   const known = Object.fromEntries(await Promise.all(SIDES.map(lookUp)));
@@ -33,7 +38,11 @@ const names = new Map();
 export async function titleOf(job) {
   const both = SIDES.map(async (side) => {
     const id = job[`${side}_id`];
-    if (!names.has(id)) names.set(id, get(`graphs/${id}`).then(graphName, () => side));
+    if (!names.has(id))
+      names.set(
+        id,
+        get(`graphs/${id}`).then(graphName, () => side),
+      );
     return names.get(id);
   });
   return [...new Set(await Promise.all(both))].join(" ↔ ");

@@ -26,10 +26,20 @@ export default async function embeddings({ job, query }) {
     remember({ side, entity });
     detail.load(() => candidatesPanel(job, side, entity));
   };
-  const errors = hasGold(job) ? " A line joins each error to its gold counterpart." : " With gold links, errors would be marked.";
+  const errors = hasGold(job)
+    ? " A line joins each error to its gold counterpart."
+    : " With gold links, errors would be marked.";
   const about = `t-SNE of ${count(points.length)} sampled entities. Counterparts should lie together.${errors} Drag to zoom, and double-click to see all.`;
-  const picture = chart("The embeddings of a sample of entities", (colours, width) => draw(points, colours, width), pick);
-  return h("div.master.wide-first", card("Embeddings", h("p.muted", about), picture), h("aside", detail));
+  const picture = chart(
+    "The embeddings of a sample of entities",
+    (colours, width) => draw(points, colours, width),
+    pick,
+  );
+  return h(
+    "div.master.wide-first",
+    card("Embeddings", h("p.muted", about), picture),
+    h("aside", detail),
+  );
 }
 
 function draw(points, colours, width) {
@@ -37,17 +47,56 @@ function draw(points, colours, width) {
     const places = [...points.keys()].filter((place) => wanted(points[place]));
     const of = (read) => places.map((place) => read(points[place]));
     const hovertext = of((point) => `${plain(clipped(nameOf(point), 80))}<br>${point.side}`);
-    return { name, mode: "markers", x: of((p) => p.x), y: of((p) => p.y), customdata: places, hovertext, hoverinfo: "text", marker };
+    return {
+      name,
+      mode: "markers",
+      x: of((p) => p.x),
+      y: of((p) => p.y),
+      customdata: places,
+      hovertext,
+      hoverinfo: "text",
+      marker,
+    };
   };
+  const scale = width < 500 ? 0.6 : 1;
   const wrong = points.filter((point) => point.side === "source" && isError(point));
-  const segments = wrong.filter(({ partner }) => partner !== null).map((point) => [point, points[point.partner]]);
+  const segments = wrong
+    .filter(({ partner }) => partner !== null)
+    .map((point) => [point, points[point.partner]]);
   const data = [
-    lines(segments, { color: colours.bad, width: 1 }, { opacity: 0.25, name: "To gold counterpart" }),
-    trace("Source", (point) => point.side === "source", { color: colours.source, size: 8, opacity: 0.7 }),
-    trace("Target", (point) => point.side === "target", { color: colours.target, size: 5, symbol: "square", opacity: 0.9 }),
-    trace("Seed", isSeed, { color: colours.good, size: 12, symbol: "circle-open", opacity: 0.7 }),
-    trace("Error", (point) => wrong.includes(point), { size: 8, symbol: "x-thin", line: { color: colours.bad, width: 1.5 } }),
+    lines(segments, { color: colours.bad, width: 1 }, { opacity: 0.25, name: "To gold" }),
+    trace("Source", (point) => point.side === "source", {
+      color: colours.source,
+      size: 8 * scale,
+      opacity: 0.7,
+    }),
+    trace("Target", (point) => point.side === "target", {
+      color: colours.target,
+      size: 5 * scale,
+      symbol: "square",
+      opacity: 0.9,
+    }),
+    trace("Seed", isSeed, {
+      color: colours.good,
+      size: 12 * scale,
+      symbol: "circle-open",
+      opacity: 0.7,
+    }),
+    trace("Error", (point) => wrong.includes(point), {
+      size: 8 * scale,
+      symbol: "x-thin",
+      line: { color: colours.bad, width: 1.5 },
+    }),
   ];
   const axis = { visible: false, fixedrange: false };
-  return { data, layout: { height: Math.max(420, Math.min(width * 0.85, 640)), showlegend: true, xaxis: axis, yaxis: axis, uirevision: 1 } };
+  return {
+    data,
+    layout: {
+      height: Math.max(420, Math.min(width * 0.85, 640)),
+      showlegend: true,
+      xaxis: axis,
+      yaxis: axis,
+      uirevision: 1,
+    },
+  };
 }

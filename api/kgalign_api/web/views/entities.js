@@ -11,7 +11,13 @@ import { otherSide, remember } from "../lib/route.js";
 
 const [PAGE, TYPING_MS] = [50, 150];
 const VERDICTS = { "": "Any", matched: "Matched", uncertain: "Uncertain", dangling: "Dangling" };
-const OUTCOMES = { "": "Any", right: "✓ Right", top10: "≈ In the top 10", missed: "✗ Missed", unjudged: "Not judged" };
+const OUTCOMES = {
+  "": "Any",
+  right: "✓ Right",
+  top10: "≈ In the top 10",
+  missed: "✗ Missed",
+  unjudged: "Not judged",
+};
 const SORTS = {
   "-probability": "Surest first",
   probability: "Least sure first",
@@ -22,7 +28,14 @@ const narrow = matchMedia("(max-width: 860px)");
 
 export default function entities({ job, query, signal }) {
   const gold = hasGold(job);
-  const filters = { side: "source", q: "", verdict: "", outcome: "", sort: gold ? "outcome" : "label", ranking: "final" };
+  const filters = {
+    side: "source",
+    q: "",
+    verdict: "",
+    outcome: "",
+    sort: gold ? "outcome" : "label",
+    ranking: "final",
+  };
   for (const name in filters) filters[name] = query[name] ?? filters[name];
   let selected = query.entity;
   const [list, detail, aside] = [slot(), slot(), h("aside")];
@@ -34,7 +47,13 @@ export default function entities({ job, query, signal }) {
     detail.load(() =>
       selected
         ? candidatesPanel(job, filters.side, selected, filters.ranking)
-        : h("div.card.hint", empty("Choose an entity", "Its ten best candidates appear here. The arrow keys move through the list.")),
+        : h(
+            "div.card.hint",
+            empty(
+              "Choose an entity",
+              "Its ten best candidates appear here. The arrow keys move through the list.",
+            ),
+          ),
     );
   }
 
@@ -48,7 +67,11 @@ export default function entities({ job, query, signal }) {
     const button = h(
       "button.entity",
       { onclick, value: answer.entity },
-      h("span.grow", h("strong", name(answer)), h("small", first ? ["→ ", name(first)] : "No candidate")),
+      h(
+        "span.grow",
+        h("strong", name(answer)),
+        h("small", first ? ["→ ", name(first)] : "No candidate"),
+      ),
       h("span.marks", outcomeMark(answer.outcome), verdictBadges(answer)),
       chance(first?.probability ?? 0),
     );
@@ -56,7 +79,12 @@ export default function entities({ job, query, signal }) {
   }
 
   async function page(cursor) {
-    const { items, next } = await get(`jobs/${job.id}/alignments`, { ...filters, cursor, k: 1, limit: PAGE });
+    const { items, next } = await get(`jobs/${job.id}/alignments`, {
+      ...filters,
+      cursor,
+      k: 1,
+      limit: PAGE,
+    });
     return { nodes: items.map(item), next };
   }
 
@@ -64,11 +92,17 @@ export default function entities({ job, query, signal }) {
     fill(swap, `${capital(filters.side)} → ${otherSide(filters.side)} ⇄`);
     await list.load(async () => {
       const first = await page();
-      if (!first.nodes.length) return h("div.card", empty("No entity fits", "Search for less, clear a filter, or swap source and target."));
+      if (!first.nodes.length)
+        return h(
+          "div.card",
+          empty("No entity fits", "Search for less, clear a filter, or swap source and target."),
+        );
       const items = h("ul.entities", { onkeydown: step }, first.nodes);
       return h("div.card.flush", items, more(items, first.next, page));
     });
-    showDetail([...list.querySelectorAll("button.entity")].find((button) => button.value === selected));
+    showDetail(
+      [...list.querySelectorAll("button.entity")].find((button) => button.value === selected),
+    );
   }
 
   function change(changes) {
@@ -79,7 +113,11 @@ export default function entities({ job, query, signal }) {
   }
 
   let typing;
-  const search = h("input", { type: "search", value: filters.q, placeholder: "Part of a name, or a whole id" });
+  const search = h("input", {
+    type: "search",
+    value: filters.q,
+    placeholder: "Part of a name, or a whole id",
+  });
   search.oninput = () => {
     list.ariaBusy = "true";
     clearTimeout(typing);
@@ -90,7 +128,8 @@ export default function entities({ job, query, signal }) {
     selected = undefined;
     change({ side: otherSide(filters.side) });
   };
-  const filter = (label, name, options) => choice(label, options, filters[name], (value) => change({ [name]: value }));
+  const filter = (label, name, options) =>
+    choice(label, options, filters[name], (value) => change({ [name]: value }));
   show();
   return [
     h(

@@ -14,7 +14,9 @@ const HEADINGS = ["Job", "State", "#Matched", "#Expected precision", "#Hits@1", 
 export default async function jobs({ query, signal }) {
   setTitle("Jobs");
   const chosen = new Set(query.chosen?.split(","));
-  const compare = h("button", { onclick: () => (location.hash = address("compare", { jobs: [...chosen].join() })) });
+  const compare = h("button", {
+    onclick: () => (location.hash = address("compare", { jobs: [...chosen].join() })),
+  });
 
   function showChosen() {
     compare.disabled = chosen.size < 2;
@@ -27,9 +29,19 @@ export default async function jobs({ query, signal }) {
       remember({ chosen: [...chosen].join() });
       showChosen();
     };
-    const tick = h("input", { type: "checkbox", checked: chosen.has(job.id), onchange, "aria-label": `Compare ${shortId(job)}` });
+    const tick = h("input", {
+      type: "checkbox",
+      checked: chosen.has(job.id),
+      onchange,
+      "aria-label": `Compare ${shortId(job)}`,
+    });
     const about = h("small", [methodOf(job), moment(job.created_at), shortId(job)].join(" · "));
-    const title = h("div", h("a", { href: jobAddress(job.id) }, await titleOf(job)), h("br"), about);
+    const title = h(
+      "div",
+      h("a", { href: jobAddress(job.id) }, await titleOf(job)),
+      h("br"),
+      about,
+    );
     const element = row([h("div.titled", tick, title), ...figures(job)]);
     const follow = async () => {
       if (signal.aborted) return;
@@ -49,19 +61,32 @@ export default async function jobs({ query, signal }) {
   const first = await page();
   const start = h("a.button.primary", { href: "#/new" }, "New job");
   if (!first.nodes.length) {
-    const advice = "Give kgalign two knowledge graphs, and it finds which entities are the same, how sure that is, and why.";
-    return empty("No jobs yet", advice, start, h("a.button", { href: address("new", { example: 1 }) }, "Try the example"));
+    const advice =
+      "Give kgalign two knowledge graphs, and it finds which entities are the same, how sure that is, and why.";
+    return empty(
+      "No jobs yet",
+      advice,
+      start,
+      h("a.button", { href: address("new", { example: 1 }) }, "Try the example"),
+    );
   }
   const list = table(HEADINGS, []);
   const body = list.querySelector("tbody");
   body.append(...first.nodes);
   showChosen();
-  return [h("div.heading", h("h1", "Jobs"), h("div.row", compare, start)), h("div.card.jobs", list, more(body, first.next, page))];
+  return [
+    h("div.heading", h("h1", "Jobs"), h("div.row", compare, start)),
+    h("div.card.jobs", list, more(body, first.next, page)),
+  ];
 }
 
 function figures(job) {
   const { fraction, stage, seconds_left: left } = job.progress;
-  const progress = [h("br"), h("progress", { value: fraction, "aria-label": stage }), left !== null && h("small", ` ${duration(left)} left`)];
+  const progress = [
+    h("br"),
+    h("progress", { value: fraction, "aria-label": stage }),
+    left !== null && h("small", ` ${duration(left)} left`),
+  ];
   return [
     [badge(job.state), job.state === "running" && progress],
     job.summary ? count(job.summary.source.matched) : "–",

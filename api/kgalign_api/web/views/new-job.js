@@ -13,8 +13,15 @@ import { shortId, SIDES } from "../lib/jobs.js";
 import { address, jobAddress, remember } from "../lib/route.js";
 
 const DATASET_SETTINGS = {
-  split: { type: "string", description: "Which task to take, if the zip holds several, such as `zh_en`." },
-  dataset_names: { type: "boolean", default: true, description: "False aligns by structure alone." },
+  split: {
+    type: "string",
+    description: "Which task to take, if the zip holds several, such as `zh_en`.",
+  },
+  dataset_names: {
+    type: "boolean",
+    default: true,
+    description: "False aligns by structure alone.",
+  },
 };
 
 export default async function newJob({ query, signal }) {
@@ -26,7 +33,9 @@ export default async function newJob({ query, signal }) {
   ]);
   const before = earlier && { source: earlier.source_id, target: earlier.target_id };
   const benchmark = query.input === "benchmark";
-  const input = benchmark ? benchmarkInput() : graphsInput(graphs, methods.reading, earlier, { query: { ...before, ...query }, signal });
+  const input = benchmark
+    ? benchmarkInput()
+    : graphsInput(graphs, methods.reading, earlier, { query: { ...before, ...query }, signal });
   const same = earlier && (query.method ?? earlier.config.method) === earlier.config.method;
   const method = methodPicker(methods, same ? earlier.config : { method: query.method });
   const [messages, sent] = [h("div"), h("progress", { hidden: true, "aria-label": "Upload" })];
@@ -39,19 +48,35 @@ export default async function newJob({ query, signal }) {
     if (!signal.aborted) location.hash = jobAddress(job.id);
   });
   const exampleMessages = h("div");
-  const example = !benchmark && !earlier && action("button", "Use the example", exampleMessages, input.useExample);
+  const example =
+    !benchmark &&
+    !earlier &&
+    action("button", "Use the example", exampleMessages, input.useExample);
   if (example && query.example) {
     remember({ example: "" });
     example.click();
   }
   const tab = (text, kind, current) =>
-    h("a", { href: address("new", { input: kind }), "aria-current": current ? "page" : null }, text);
+    h(
+      "a",
+      { href: address("new", { input: kind }), "aria-current": current ? "page" : null },
+      text,
+    );
   return [
     h("div.heading", h("h1", earlier ? "Run again with changes" : "New job"), example),
     exampleMessages,
     earlier
-      ? notice("info", `This job takes the files and review decisions of job ${shortId(earlier)}. `, h("a", { href: address("new", before) }, "Take only its graphs."))
-      : h("nav.tabs.few", { "aria-label": "Input" }, tab("Two graphs", "", !benchmark), tab("A benchmark zip", "benchmark", benchmark)),
+      ? notice(
+          "info",
+          `This job takes the files and review decisions of job ${shortId(earlier)}. `,
+          h("a", { href: address("new", before) }, "Take only its graphs."),
+        )
+      : h(
+          "nav.tabs.few",
+          { "aria-label": "Input" },
+          tab("Two graphs", "", !benchmark),
+          tab("A benchmark zip", "benchmark", benchmark),
+        ),
     input.nodes,
     card("Method", method),
     messages,
@@ -61,7 +86,9 @@ export default async function newJob({ query, signal }) {
 }
 
 function graphsInput(graphs, reading, earlier, context) {
-  const pickers = Object.fromEntries(SIDES.map((side) => [side, graphPicker(side, graphs, reading, context)]));
+  const pickers = Object.fromEntries(
+    SIDES.map((side) => [side, graphPicker(side, graphs, reading, context)]),
+  );
   const lists = listPicker(reading, earlier?.files ?? []);
   const graphPart = (side) => {
     if (pickers[side].graph) return [`${side}_id`, pickers[side].graph];
@@ -80,12 +107,19 @@ function graphsInput(graphs, reading, earlier, context) {
 }
 
 function benchmarkInput() {
-  const zone = dropZone("Benchmark zip", "DBP15K, DWY100K, SRPRS, OpenEA, DBP1M or DBP2.0, as published");
+  const zone = dropZone(
+    "Benchmark zip",
+    "DBP15K, DWY100K, SRPRS, OpenEA, DBP1M or DBP2.0, as published",
+  );
   const settings = settingsForm(DATASET_SETTINGS);
   const parts = () => {
     if (!zone.files.length) throw new Error("Drop a benchmark’s zip file.");
     return [["dataset", zone.files[0]]];
   };
   const about = h("p.muted", "Its training links become the seeds, and its test links the gold.");
-  return { nodes: h("section.card.source", zone, about, settings.grid()), parts, config: settings.get };
+  return {
+    nodes: h("section.card.source", zone, about, settings.grid()),
+    parts,
+    config: settings.get,
+  };
 }

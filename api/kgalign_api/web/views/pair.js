@@ -19,7 +19,10 @@ export default async function pair({ job, query: { source, target } }) {
     return empty("No pair is chosen", "Open an entity, and then one of its candidates.", link);
   }
   const path = `jobs/${job.id}`;
-  const [both, decisions] = await Promise.all([neighbourhoods(job, { source, target }, FACTS), all(`${path}/decisions`)]);
+  const [both, decisions] = await Promise.all([
+    neighbourhoods(job, { source, target }, FACTS),
+    all(`${path}/decisions`),
+  ]);
   const picture = slot(() => pictureCard(job, both));
   if (!source || !target) return [factsSideBySide(job, both), picture];
 
@@ -31,24 +34,43 @@ export default async function pair({ job, query: { source, target } }) {
   });
   const { match, gold, origin } = both.source;
   const decide = (label, decision) =>
-    action("button", label, messages, () => post(`${path}/decisions`, { decision, source, target }).then(refresh));
-  const made = decisions.find((decision) => decision.source === source && decision.target === target);
-  const undo = made && action("button", "Undo", messages, () => remove(`${path}/decisions/${made.number}`).then(refresh));
-  const verdict = match === target ? badge(origin === "seed" ? "seed" : "matched") : badge("not matched");
+    action("button", label, messages, () =>
+      post(`${path}/decisions`, { decision, source, target }).then(refresh),
+    );
+  const made = decisions.find(
+    (decision) => decision.source === source && decision.target === target,
+  );
+  const undo =
+    made &&
+    action("button", "Undo", messages, () =>
+      remove(`${path}/decisions/${made.number}`).then(refresh),
+    );
+  const verdict =
+    match === target ? badge(origin === "seed" ? "seed" : "matched") : badge("not matched");
   return [
     h(
       "section.card.pair",
       h(
         "div.stack.tight.grow",
-        h("h2", h("span.source", name(both.source)), h("span.muted", " ↔ "), h("span.target", name(both.target))),
+        h(
+          "h2",
+          h("span.source", name(both.source)),
+          h("span.muted", " ↔ "),
+          h("span.target", name(both.target)),
+        ),
         h(
           "div.row",
           made ? decisionBadge(made) : verdict,
-          gold !== null && (gold === target ? badge("★ gold link", "warn") : h("span.mark.bad", "✗ not the gold link")),
+          gold !== null &&
+            (gold === target
+              ? badge("★ gold link", "warn")
+              : h("span.mark.bad", "✗ not the gold link")),
         ),
       ),
       probability,
-      undo ?? (origin === "predicted" && h("div.row", decide("Accept", "accept"), decide("Reject", "reject"))),
+      undo ??
+        (origin === "predicted" &&
+          h("div.row", decide("Accept", "accept"), decide("Reject", "reject"))),
     ),
     messages,
     h("div.columns.top-aligned", evidence, picture),

@@ -27,10 +27,18 @@ export default async function results({ job, query }) {
     [summary.diagnosis, ...job.warnings].map((text) => text && notice("warn", text)),
     h(
       "div.columns",
-      card("Verdicts", SIDES.map((side) => verdicts(job, side)), h("p.muted", `From ${counted(summary.seeds, "seed")}.${evidence} ${summary.reason ?? ""}`)),
+      card(
+        "Verdicts",
+        SIDES.map((side) => verdicts(job, side)),
+        h("p.muted", `From ${counted(summary.seeds, "seed")}.${evidence} ${summary.reason ?? ""}`),
+      ),
       metrics,
     ),
-    h("div.columns.wide-first", thresholdCard(histogram, query.threshold, exports.setThreshold), exports),
+    h(
+      "div.columns.wide-first",
+      thresholdCard(histogram, query.threshold, exports.setThreshold),
+      exports,
+    ),
     h("div.columns.top-aligned", correspondences(job, labelled)),
   ];
 }
@@ -43,23 +51,44 @@ function verdicts(job, side) {
     return counts[verdict] > 0 && part;
   };
   const link = (verdict) =>
-    h("a", { href: jobAddress(job.id, "entities", { side, verdict }) }, h(`i.${verdict}`), `${count(counts[verdict])} ${verdict}`);
+    h(
+      "a",
+      { href: jobAddress(job.id, "entities", { side, verdict }) },
+      h(`i.${verdict}`),
+      `${count(counts[verdict])} ${verdict}`,
+    );
   return h(
     "div.verdicts",
-    h("p", h("strong", capital(side)), h("span.muted", ` ${counted(counts.entities, "entity", "entities")}`)),
+    h(
+      "p",
+      h("strong", capital(side)),
+      h("span.muted", ` ${counted(counts.entities, "entity", "entities")}`),
+    ),
     h("div.shares", VERDICTS.map(share)),
     h("div.row", VERDICTS.map(link)),
   );
 }
 
 async function metricsCard(job) {
-  const ranked = await Promise.all(job.rankings.map((ranking) => (ranking === "final" ? job : get(`jobs/${job.id}`, { ranking }))));
+  const ranked = await Promise.all(
+    job.rankings.map((ranking) => (ranking === "final" ? job : get(`jobs/${job.id}`, { ranking }))),
+  );
   const names = Object.keys(job.metrics);
-  const headlines = [...new Set([...HEADLINES, "precision", "recall", ...names])].filter((name) => name in job.metrics);
-  const rows = names.map((name) => [metricName(name), ...ranked.map(({ metrics }) => metricText(name, metrics?.[name]))]);
+  const headlines = [...new Set([...HEADLINES, "precision", "recall", ...names])].filter(
+    (name) => name in job.metrics,
+  );
+  const rows = names.map((name) => [
+    metricName(name),
+    ...ranked.map(({ metrics }) => metricText(name, metrics?.[name])),
+  ]);
   return card(
     "Against gold",
-    h("div.figures.thirds", headlines.slice(0, 6).map((name) => figure(metricName(name), metricText(name, job.metrics[name])))),
+    h(
+      "div.figures.thirds",
+      headlines
+        .slice(0, 6)
+        .map((name) => figure(metricName(name), metricText(name, job.metrics[name]))),
+    ),
     folded(
       job.rankings.length > 1 ? "All metrics, by ranking" : "All metrics",
       table(["Metric", ...job.rankings.map((ranking) => `#${capital(ranking)}`)], rows),

@@ -10,7 +10,10 @@ import { capital, duration, settingText, size } from "../lib/format.js";
 import { isUnfinished, SIDES } from "../lib/jobs.js";
 import { refresh } from "../lib/route.js";
 
-const CURVES = { loss: ["Loss", "target"], validation_hits1: ["Hits@1 on held-out seeds", "source"] };
+const CURVES = {
+  loss: ["Loss", "target"],
+  validation_hits1: ["Hits@1 on held-out seeds", "source"],
+};
 const RETRY_MS = 2000;
 
 export default async function run({ job, signal }) {
@@ -18,10 +21,16 @@ export default async function run({ job, signal }) {
   const plots = new Map();
 
   function showProgress({ state, stage, fraction, seconds_left: left, figures }) {
-    const step = ["epoch", "round"].filter((name) => name in figures).map((name) => `, ${name} ${figures[name]}`);
+    const step = ["epoch", "round"]
+      .filter((name) => name in figures)
+      .map((name) => `, ${name} ${figures[name]}`);
     const what = state === "queued" ? "Waiting for a worker" : capital(stage) + step.join("");
     const rest = `${Math.floor(fraction * 100)}%${left === null ? "" : ` · about ${duration(Math.ceil(left))} left`}`;
-    fill(status, h("div.heading", h("strong", what), h("span.muted", rest)), h("progress", { value: fraction, "aria-label": "Progress" }));
+    fill(
+      status,
+      h("div.heading", h("strong", what), h("span.muted", rest)),
+      h("progress", { value: fraction, "aria-label": "Progress" }),
+    );
   }
 
   function plot(name, epoch, value) {
@@ -34,36 +43,62 @@ export default async function run({ job, signal }) {
 
   const url = await signed(job.id, "events");
   if (signal.aborted) return [];
+  curves.ariaBusy = isUnfinished(job) ? null : "true";
   const events = new EventSource(url);
   signal.addEventListener("abort", () => events.close());
   events.onmessage = ({ data }) => {
     const event = JSON.parse(data);
-    for (const name in CURVES) if (name in event.figures) plot(name, event.figures.epoch, event.figures[name]);
+    for (const name in CURVES)
+      if (name in event.figures) plot(name, event.figures.epoch, event.figures[name]);
     if (isUnfinished(event)) return showProgress(event);
     events.close();
+    curves.ariaBusy = null;
     if (isUnfinished(job)) refresh();
   };
   // The browser resumes a broken stream by itself, but not a refused one.
   events.onerror = () => {
-    if (events.readyState === EventSource.CLOSED && isUnfinished(job)) setTimeout(() => signal.aborted || refresh(), RETRY_MS);
+    curves.ariaBusy = null;
+    if (events.readyState === EventSource.CLOSED && isUnfinished(job))
+      setTimeout(() => signal.aborted || refresh(), RETRY_MS);
   };
   showProgress({ state: job.state, ...job.progress });
 
   const artifact = ({ name, size: bytes }) => [
-    action("button.link", name, messages, () => download(job.id, `artifacts/${name.split("/").map(encodeURIComponent).join("/")}`)),
+    action("button.link", name, messages, () =>
+      download(job.id, `artifacts/${name.split("/").map(encodeURIComponent).join("/")}`),
+    ),
     size(bytes),
   ];
-  const settings = Object.entries(job.config).map(([name, value]) => [h("code", name), settingText(value)]);
+  const settings = Object.entries(job.config).map(([name, value]) => [
+    h("code", name),
+    settingText(value),
+  ]);
   return [
-    isUnfinished(job) && h("section.card", status, h("p.muted", "You can leave this page. The job goes on, and its results appear here.")),
-    job.error && notice("bad", h("p", job.error.detail), h("p", "Mend the cause, then choose “Run again with changes”.")),
-    job.state === "cancelled" && notice("plain", "This job was cancelled. “Run again with changes” starts it afresh."),
+    isUnfinished(job) &&
+      h(
+        "section.card",
+        status,
+        h("p.muted", "You can leave this page. The job goes on, and its results appear here."),
+      ),
+    job.error &&
+      notice(
+        "bad",
+        h("p", job.error.detail),
+        h("p", "Mend the cause, then choose “Run again with changes”."),
+      ),
+    job.state === "cancelled" &&
+      notice("plain", "This job was cancelled. “Run again with changes” starts it afresh."),
     curves,
     card(
       "Settings and files",
-      job.files.length > 0 && table(["Part", "File", "#Size"], job.files.map((file) => [file.part, file.name, size(file.size)])),
+      job.files.length > 0 &&
+        table(
+          ["Part", "File", "#Size"],
+          job.files.map((file) => [file.part, file.name, size(file.size)]),
+        ),
       folded("Settings", table(["Setting", "Value"], settings)),
-      job.artifacts.length > 0 && folded("Artifacts", table(["File", "#Size"], job.artifacts.map(artifact))),
+      job.artifacts.length > 0 &&
+        folded("Artifacts", table(["File", "#Size"], job.artifacts.map(artifact))),
       messages,
     ),
     !isUnfinished(job) && slot(() => graphs(job)),
@@ -73,7 +108,9 @@ export default async function run({ job, signal }) {
 async function graphs(job) {
   const read = async (side) => {
     const { report } = await get(`graphs/${job[`${side}_id`]}`);
-    return report && h(`section.card.${side}`, h("h2", `${capital(side)} graph`), readingReport(report));
+    return (
+      report && h(`section.card.${side}`, h("h2", `${capital(side)} graph`), readingReport(report))
+    );
   };
   return h("div.columns", await Promise.all(SIDES.map(read)));
 }
@@ -82,8 +119,20 @@ function curve(title, colour) {
   // A job that is tried again repeats epochs, and the later figure is the one that counts.
   const values = new Map();
   const element = chart(`${title}, by epoch`, (colours) => ({
-    data: [{ x: [...values.keys()], y: [...values.values()], mode: "lines+markers", marker: { size: 5 }, line: { color: colours[colour] }, hoverinfo: "x+y" }],
-    layout: { xaxis: { title: { text: "Epoch" }, showgrid: false, dtick: values.size < 8 ? 1 : undefined }, yaxis: { ticklabelstandoff: 6 } },
+    data: [
+      {
+        x: [...values.keys()],
+        y: [...values.values()],
+        mode: "lines+markers",
+        marker: { size: 5 },
+        line: { color: colours[colour] },
+        hoverinfo: "x+y",
+      },
+    ],
+    layout: {
+      xaxis: { title: { text: "Epoch" }, showgrid: false, dtick: values.size < 8 ? 1 : undefined },
+      yaxis: { ticklabelstandoff: 6 },
+    },
   }));
   let frame;
   const add = (epoch, value) => {
