@@ -1,6 +1,5 @@
 """Real servers, and kgalign in both deployments on them."""
 
-import os
 from contextlib import closing, contextmanager
 
 import pytest
@@ -8,28 +7,21 @@ import pytest
 from kgalign.store.deployment import Deployment
 from kgalign.store.store import Store
 from kgalign_migrations import upgrade
-from tests.api.servers import MissingServerError, Postgres, Redis
+from tests.api.servers import Postgres, Redis, required
 from tests.api.services import Service
 
 DEPLOYMENTS = ["embedded", "production"]
 
 
-def _started(server):
-    try:
-        return server()
-    except MissingServerError as error:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
-
-
 @pytest.fixture(scope="session")
 def postgres():
-    with _started(Postgres) as server:
+    with required(Postgres, "off") as server:
         yield server
 
 
 @pytest.fixture(scope="session")
 def redis():
-    with _started(Redis) as server:
+    with required(Redis) as server:
         yield server
 
 
@@ -72,7 +64,7 @@ def service(request):
 @pytest.fixture(scope="module", params=DEPLOYMENTS)
 def fragile(request, tmp_path_factory):
     """Each deployment with a short lease, for tests that kill its processes."""
-    with _service(request, tmp_path_factory, request.param, lease_seconds=3) as service:
+    with _service(request, tmp_path_factory, request.param, lease_seconds=2) as service:
         yield service
 
 

@@ -1,5 +1,8 @@
 """The HTTP API. Workers do the aligning: it never loads torch, and numba only to explain a pair."""
 
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
 
@@ -24,11 +27,13 @@ from kgalign_api.routes import (
     graphs,
     jobs,
     methods,
+    metrics,
     probes,
     reconciliation,
     tokens,
 )
 from kgalign_api.service import Dispatcher
+from kgalign_api.timing import Timing
 from kgalign_api.views import page
 
 # Routes are tried in order, so the busiest come first.
@@ -44,6 +49,7 @@ ROUTES = (
     artifacts,
     graphs,
     methods,
+    metrics,
     reconciliation,
     docs,
     page,
@@ -79,6 +85,7 @@ def create_app(store: Store, dispatcher: Dispatcher, *, exposed: bool = False) -
         title="kgalign",
         version=version("kgalign"),
         summary="Aligns two knowledge graphs: candidates, probabilities and dangling verdicts.",
+        lifespan=_lifespan,
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
@@ -95,9 +102,22 @@ def create_app(store: Store, dispatcher: Dispatcher, *, exposed: bool = False) -
     app.add_middleware(Guard, store=store, exposed=exposed)
     if origins := store.deployment.origins:
         app.add_middleware(
-            CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"]
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=["*"],
         )
+    app.state.registry = metrics.new_registry(store)
+    app.add_middleware(Timing, registry=app.state.registry)
     return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    releasing = asyncio.create_task(app.state.results.release_deleted())
+    yield
+    releasing.cancel()
 
 
 def _drop_null(schema: dict[str, Any]) -> None:

@@ -1,5 +1,7 @@
 """How much a request may send."""
 
+import asyncio
+
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -8,6 +10,7 @@ from kgalign_api.problems import problem_response
 
 MAX_BODY = 8 * 2**20
 MAX_DECISIONS_FILE = 64 * 2**20
+STALLED_SECONDS = 120
 TOO_LARGE = "The request is larger than the limit of {:,} bytes."
 
 
@@ -31,12 +34,17 @@ class BodyLimit:
 
 
 def _limited(receive: Receive, limit: int) -> Receive:
-    """A chunked body does not state its length."""
-    received = 0
+    """A chunked body does not state its length, and a client may fall silent without leaving."""
+    received, unfinished = 0, True
 
     async def limited() -> Message:
-        nonlocal received
-        message = await receive()
+        nonlocal received, unfinished
+        try:
+            async with asyncio.timeout(STALLED_SECONDS if unfinished else None):
+                message = await receive()
+        except TimeoutError:
+            raise HTTPException(400, f"Nothing was sent for {STALLED_SECONDS} seconds.") from None
+        unfinished = message.get("more_body", False)
         received += len(message.get("body", b""))
         if received > limit:
             raise HTTPException(413, TOO_LARGE.format(limit))

@@ -1,15 +1,19 @@
 """The results that this process has open, each with its job's decisions laid over it."""
 
+import asyncio
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from copy import copy
 from functools import lru_cache, partial
 from typing import TypeVar
 
 from sqlalchemy import select
+from starlette.concurrency import run_in_threadpool
 
 from kgalign.answer import Side
+from kgalign.store.database import UNAVAILABLE
 from kgalign.store.decisions import rulings_of
 from kgalign.store.jobs import check_succeeded, newest_succeeded
 from kgalign.store.problems import ProblemError
@@ -65,13 +69,18 @@ class OpenResults:
         self._recent.forget()
         self._open.cache_clear()
         self._open_ids.cache_clear()
-        with self._lock:
-            self._reviewed.clear()
+        self._reviewed.clear()
 
-    def any_deleted(self) -> bool:
-        """Whether a job with open files is gone, as when another API process deleted it."""
-        if not (opened := set(self._opened)):
-            return False
+    async def release_deleted(self) -> None:
+        """Keep looking for open jobs that another API process has deleted."""
+        while True:
+            await asyncio.sleep(self._store.deployment.lease / 2)
+            with suppress(*UNAVAILABLE):
+                if self._opened and await run_in_threadpool(self._any_deleted):
+                    self.close()
+
+    def _any_deleted(self) -> bool:
+        opened = self._opened.copy()
         with self._store.database.reading() as connection:
             return not opened.issubset(connection.scalars(select(jobs.c.id)))
 

@@ -9,9 +9,10 @@ from kgalign_cli.align import align
 from kgalign_cli.demo import demo
 from kgalign_cli.generate import generate
 from kgalign_cli.keys import keys
+from kgalign_cli.migrate import migrate
 from kgalign_cli.serve import serve
 from kgalign_cli.submit import submit
-from kgalign_cli.worker import worker
+from kgalign_cli.worker import worker, workers
 
 app = typer.Typer(
     help="Align two knowledge graphs.",
@@ -19,7 +20,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (align, submit, serve, worker, demo, generate):
+for command in (align, submit, serve, worker, workers, migrate, demo, generate):
     app.command()(command)
 app.add_typer(keys)
 

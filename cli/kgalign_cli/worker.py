@@ -1,13 +1,33 @@
 """`kgalign worker`: runs the jobs that a broker announces."""
 
+import logging
+from enum import StrEnum
+from typing import Annotated
 
-def worker() -> None:
+from typer import Option
+
+from kgalign.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+
+class Queue(StrEnum):
+    cpu = "cpu"
+    gpu = "gpu"
+
+
+def worker(
+    queue: Annotated[
+        list[Queue] | None,
+        Option(help="Repeatable. By default cpu, and gpu too if this machine has a free one."),
+    ] = None,
+) -> None:
     """Run a Celery worker, one job at a time. Start more to run more at once."""
-    from kgalign.errors import InputError
     from kgalign.store.deployment import from_environment
-    from kgalign_cli.display import say
+    from kgalign.store.workers import QUEUES
     from kgalign_cli.hosting import opened
     from kgalign_worker.broker import Broker
+    from kgalign_worker.gpus import own_gpu
     from kgalign_worker.logs import log_to_stderr
 
     log_to_stderr()
@@ -17,6 +37,33 @@ def worker() -> None:
             "Set this, as for the API. Without a broker, `kgalign serve` runs the jobs itself.",
             part="KGALIGN_BROKER_URL",
         )
-    with opened(deployment) as store:
-        say("The kgalign worker is waiting for jobs. Ctrl-C hands its job back and stops it.")
-        Broker(store).consume()
+    asked = set(queue or Queue)
+    with own_gpu(Queue.gpu in asked) as gpu:
+        if queue and Queue.gpu in asked and not gpu:
+            raise InputError(
+                "This machine has no GPU, or other workers hold them all.", part="--queue"
+            )
+        queues = [name for name in QUEUES if name in asked and (name == "cpu" or gpu)]
+        with opened(deployment) as store:
+            logger.info(
+                "The worker takes %s jobs. Ctrl-C hands its job back.", " and ".join(queues)
+            )
+            Broker(store).consume(queues)
+
+
+def workers(
+    here: Annotated[bool, Option("--here", help="Only those of this host.")] = False,
+) -> None:
+    """List the live workers with their queues and memory. The exit status is 1 if there is none."""
+    import socket
+
+    from kgalign.store.deployment import from_environment
+    from kgalign.store.workers import live_workers
+    from kgalign_cli.hosting import opened
+
+    with opened(from_environment()) as store, store.database.reading() as connection:
+        live = live_workers(connection)
+    live = [each for each in live if not here or each.id.startswith(f"{socket.gethostname()}:")]
+    for each in live:
+        print(each.id, ",".join(each.queues), f"{each.memory / 1e9:.1f} GB", sep="\t")
+    raise SystemExit(0 if live else 1)

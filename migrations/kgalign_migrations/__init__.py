@@ -16,13 +16,13 @@ def alembic_config() -> Config:
     return config
 
 
-def upgrade(database: Database) -> None:
+def upgrade(database: Database, revision: str = "head") -> None:
     """Bring the schema up to date in one transaction, however many processes start together."""
     config = alembic_config()
     with database.writing("migrations") as connection:
         config.attributes["connection"] = connection
         try:
-            command.upgrade(config, "head")
+            command.upgrade(config, revision)
         except CommandError as error:
             raise InputError(
                 f"A newer kgalign, or another program, made this database. {error}",

@@ -1,22 +1,33 @@
 """A Postgres and a Redis of the tests' own, which may be stopped and started again."""
 
+import json
 import os
 import secrets
 import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
 
 import psycopg
+import pytest
 import redis
 
 
 class MissingServerError(Exception):
     pass
+
+
+def required(find, *arguments):
+    """What `find` gives. If a program is missing the test is skipped, or in CI fails."""
+    try:
+        return find(*arguments)
+    except MissingServerError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
 
 
 def eventually(condition, seconds=120):
@@ -35,9 +46,11 @@ def free_port():
 
 def program(name):
     # Debian keeps Postgres's programs off the PATH.
-    found = shutil.which(name) or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default="")
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    folders = [Path(sys.executable).parent, Path(sys.prefix, "tools", "bin"), *os.get_exec_path()]
+    found = shutil.which(name, path=os.pathsep.join(map(str, [*folders, *debian])))
     if not found:
-        raise MissingServerError(f"{name} is not installed.")
+        raise MissingServerError(f"{name} is not installed. docs/operations.md says how to get it.")
     return Path(found).resolve() if name in ("initdb", "postgres") else found
 
 
@@ -75,14 +88,15 @@ class Server:
 class Postgres(Server):
     stop_signal = signal.SIGINT
 
-    def __init__(self):
+    def __init__(self, fsync="on"):
+        self.fsync = fsync
         # Postgres refuses to run as root.
         super().__init__(program("postgres"), "nobody" if os.geteuid() == 0 else None)
         options = ["-D", "data", "-U", "kgalign", "-A", "trust", "-E", "UTF8", "--no-sync"]
         assert self.spawn(program("initdb"), *options, "--locale=C").wait() == 0
 
     def arguments(self):
-        return ["-D", "data", "-p", self.port, "-h", "127.0.0.1", "-k", ""]
+        return ["-D", "data", "-p", self.port, "-h", "127.0.0.1", "-k", "", f"--fsync={self.fsync}"]
 
     def connect(self):
         address = {"host": "127.0.0.1", "port": self.port, "user": "kgalign", "dbname": "postgres"}
@@ -114,3 +128,49 @@ class Redis(Server):
     def new_database(self):
         self.databases += 1
         return f"redis://127.0.0.1:{self.port}/{self.databases}"
+
+
+class S3(Server):
+    """SeaweedFS, with one bucket and one pair of credentials."""
+
+    stop_signal = signal.SIGKILL
+    url = "s3://bucket/kgalign"
+
+    def __init__(self):
+        super().__init__(program("weed"))
+        self.key, self.secret = "kgalign", secrets.token_hex(16)
+        self.endpoint = f"http://127.0.0.1:{self.port}"
+        credentials = [{"accessKey": self.key, "secretKey": self.secret}]
+        user = {
+            "name": "kgalign",
+            "credentials": credentials,
+            "actions": ["Admin", "Read", "Write"],
+        }
+        Path(self.folder, "s3.json").write_text(json.dumps({"identities": [user]}))
+        names = ["master.port", "volume.port", "filer.port"]
+        names += [f"{name}.grpc" for name in (*names, "s3.port")]
+        self.ports = [f"-{name}={free_port()}" for name in names]
+        self.variables = {
+            "AWS_ENDPOINT_URL": self.endpoint,
+            "AWS_ACCESS_KEY_ID": self.key,
+            "AWS_SECRET_ACCESS_KEY": self.secret,
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "no_proxy": "127.0.0.1",
+        }
+
+    def arguments(self):
+        local = ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.peers=none"]
+        storage = ["-dir=.", "-master.volumeSizeLimitMB=64", "-volume.max=32"]
+        s3 = ["-s3", f"-s3.port={self.port}", "-s3.config=s3.json", "-s3.port.iceberg=0"]
+        return ["server", "-master.telemetry=false", *local, *storage, *s3, *self.ports]
+
+    def files(self):
+        """Needs `variables` in this process's environment."""
+        import s3fs
+
+        return s3fs.S3FileSystem(use_listings_cache=False, skip_instance_cache=True)
+
+    def answers(self):
+        with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+            return True

@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -26,7 +26,9 @@ def environment(**settings):
 class Service:
     """With `broker_url`, an API and a worker that share no data folder; else one process."""
 
-    def __init__(self, folder, **settings):
+    def __init__(self, folder, *, launcher=(), variables=None, **settings):
+        self.launcher = [*launcher, sys.executable, LAUNCHER]
+        self.variables = {"HOLD": str(folder / "hold")} | (variables or {})
         self.folder, self.settings, self.port = folder, settings, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.http = httpx.Client(base_url=self.url, timeout=200, trust_env=False)
@@ -56,13 +58,21 @@ class Service:
         for name in list(self.processes):
             self.stop(name)
 
-    def start(self, name):
+    def environment(self, name="api"):
+        return environment(data_dir=self.folder / name, **self.settings) | self.variables
+
+    def command(self, *arguments, **variables):
+        """`kgalign`, run by the operator."""
+        command, env = [*self.launcher, *arguments], self.environment() | variables
+        return subprocess.run(command, env=env, capture_output=True, text=True, timeout=200)
+
+    def start(self, name, *options, **variables):
         arguments = ["serve", "--port", str(self.port)] if name == "api" else ["worker"]
         with (self.folder / f"{name}.log").open("a") as log:
             process = self.processes[name] = subprocess.Popen(
-                [sys.executable, LAUNCHER, *arguments],
-                env=environment(data_dir=self.folder / name, **self.settings),
-                stdout=log,
+                [*self.launcher, *arguments, *options],
+                env=self.environment(name) | variables,
+                stdout=subprocess.DEVNULL,
                 stderr=log,
             )
         if name == "api":
@@ -103,6 +113,21 @@ class Service:
         """A job that runs until the file `gate` exists, and the id of its process."""
         job = self.submit(config={"method": "scripted", "gate": str(gate)})
         return job, self.process_of(job)
+
+    @contextmanager
+    def holding(self, key):
+        """Stops whoever saves a key with this ending. Gives a function that waits for their pid."""
+        hold, holder = self.folder / "hold", self.folder / "holder"
+        holder.write_text("")
+        (self.folder / "next").write_text(key)
+        (self.folder / "next").replace(hold)
+        try:
+            yield lambda: int(eventually(holder.read_text))
+        finally:
+            hold.unlink()
+
+    def log(self, name):
+        return [json.loads(line) for line in (self.folder / f"{name}.log").read_text().splitlines()]
 
     def process_of(self, job, attempt=1):
         def reported():

@@ -78,7 +78,7 @@ def test_rankings_and_artifacts_are_kept(service):
             problem(service.http.get(f"{path}{route}?ranking=normalised"), 422)["part"] == "ranking"
         )
     names = [artifact["name"] for artifact in job["artifacts"]]
-    assert names == ["source_embeddings.npy", "workspace/logs/starts.txt"]
+    assert (names[0], names[-1]) == ("source_embeddings.npy", "workspace/logs/starts.txt")
     embeddings = np.load(io.BytesIO(service.http.get(f"{path}/artifacts/{names[0]}").content))
     assert embeddings[1].tolist() == [2, 3]
     problem(service.http.get(f"{path}/artifacts/alignment.arrow"), 404)

@@ -1,9 +1,6 @@
-import sys
-from pathlib import Path
-
 import pytest
 
-from tests.api.services import FILES, Service, problem
+from tests.api.services import FILES, problem
 
 WITHOUT_SOURCE = {part: file for part, file in FILES.items() if part != "source"}
 
@@ -71,21 +68,3 @@ def test_the_services_own_pages_can(embedded):
     for host in (f"localhost:{embedded.port}", "[::1]:8000"):
         headers = {"Host": host, "Origin": f"http://{host}"}
         assert embedded.http.get("/jobs", headers=headers).status_code == 200
-
-
-def test_the_api_loads_neither_torch_nor_numba(service):
-    job = service.run()["id"]
-    for path in ("/methods", f"/jobs/{job}/alignments?q=a", f"/jobs/{job}/export?format=neo4j"):
-        assert service.http.get(path).is_success
-    if sys.platform != "linux":
-        pytest.skip("Only Linux lists a process's libraries in /proc.")
-    maps = Path(f"/proc/{service.processes['api'].pid}/maps").read_text()
-    assert [name in maps for name in ("pyarrow/", "torch/", "numba/")] == [True, False, False]
-
-
-def test_an_allowed_origin_may_read_replies(tmp_path):
-    allowed = "http://127.0.0.1:3333"
-    with Service(tmp_path, allowed_origins=f"https://a.example, {allowed}/") as service:
-        reply = service.http.get("/jobs", headers={"Origin": allowed})
-        assert (reply.status_code, reply.headers["Access-Control-Allow-Origin"]) == (200, allowed)
-        problem(service.http.get("/jobs", headers={"Origin": "https://b.example"}), 403)

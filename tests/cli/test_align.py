@@ -49,6 +49,7 @@ def test_gold_leaves_the_answers_alone(run):
     ("options", "cause"),
     [
         ("--set topk=3 --out o", "Did you mean 'top_k'"),
+        ("--dataset . --out o", "either a source and a target, or --dataset"),
         ("--set top_k --out o", "KEY=VALUE"),
         ("--format link --out o", "Did you mean 'links'"),
         ("--out missing/o", "no folder"),

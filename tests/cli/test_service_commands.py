@@ -33,13 +33,29 @@ def test_the_demo_aligns_the_example_and_touches_no_configured_service(kgalign, 
     assert list(tmp_path.iterdir()) == []
 
 
-def test_submit_saves_what_align_does(kgalign, service, tmp_path):
+def test_submit_saves_what_align_does(kgalign, embedded, tmp_path):
     options = [*GRAPHS, "--gold", EXAMPLE / "gold.tsv", "--set", "top_k=2", "--side", "target"]
-    submitted = kgalign("submit", service.url, *options, "--out", "served.tsv")
+    submitted = kgalign("submit", embedded.url, *options, "--out", "served.tsv")
     assert submitted.returncode == 0, submitted.stderr
     assert "hits1" in submitted.stderr
     assert kgalign("align", *options, "--out", "local.tsv").returncode == 0
     assert (tmp_path / "served.tsv").read_text() == (tmp_path / "local.tsv").read_text()
+
+
+def test_both_commands_take_a_benchmark_and_decisions(
+    kgalign, embedded, benchmark_folder, tmp_path
+):
+    links = (benchmark_folder / "721_5fold/2/test_links").read_text().split()
+    rows = f"Note;Decision;Source;Target\nodd;Accept;{links[0]};{links[3]}\n;;{links[2]};\n"
+    (tmp_path / "decisions.csv").write_text(rows, "utf-8-sig")
+    options = ["--dataset", benchmark_folder, "--split", "2", "--decisions", "decisions.csv"]
+    for command in (["align"], ["submit", embedded.url]):
+        done = kgalign(*command, *options, "--format", "links", "--out", f"{command[0]}.tsv")
+        assert (done.returncode, "hits1" in done.stderr) == (0, True), done.stderr
+    saved = (tmp_path / "align.tsv").read_text()
+    assert saved == (tmp_path / "submit.tsv").read_text()
+    assert (saved.count("\tseed"), saved.count("\treviewed")) == (80, 1)
+    assert f"{links[0]}\t{links[3]}\t1.00000\treviewed" in saved
 
 
 def test_submit_reports_a_refusal_and_writes_nothing(kgalign, embedded, tmp_path):
@@ -52,7 +68,7 @@ def test_submit_reports_a_refusal_and_writes_nothing(kgalign, embedded, tmp_path
 @pytest.mark.parametrize(
     ("arguments", "settings", "message"),
     [
-        (["serve", "--host", "0.0.0.0", "--port", "0"], {}, "loopback only"),
+        (["keys", "revoke", "0000"], {}, "no such key"),
         (["serve", "--port", "0"], {"database_url": "nonsense"}, "KGALIGN_DATABASE_URL"),
         (["serve", "--port", "0"], {"max_upload": "plenty"}, "KGALIGN_MAX_UPLOAD"),
         (["worker"], {}, "KGALIGN_BROKER_URL"),

@@ -1,21 +1,23 @@
 """Celery, which only carries ids to workers. A message may be lost or repeated without harm."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from celery import Celery, signals
 from kombu.exceptions import ChannelError
 
-from kgalign.store.queue import waiting
+from kgalign.store.queue import waiting_in
 from kgalign.store.store import Store
+from kgalign.store.workers import QueueName
+from kgalign_worker.presence import present
 from kgalign_worker.reaper import reaping
 from kgalign_worker.runner import Runner
 
 logger = logging.getLogger(__name__)
 
-QUEUE = "kgalign.cpu"
+QUEUE = "kgalign.{}"
 TASK = "kgalign.run_job"
 
 
@@ -24,13 +26,17 @@ class Broker:
         self._store = store
         self._celery = Celery("kgalign", broker=store.deployment.broker_url, set_as_current=False)
         self._celery.conf.update(
-            task_default_queue=QUEUE,
+            task_default_queue=QUEUE.format("cpu"),
             task_ignore_result=True,
             task_publish_retry_policy={"max_retries": 1, "interval_start": 0},
             accept_content=["json"],
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
-            broker_transport_options={"socket_connect_timeout": 2, "max_retries": 0},
+            broker_transport_options={
+                "socket_connect_timeout": 2,
+                "socket_timeout": 5,
+                "max_retries": 0,
+            },
             worker_prefetch_multiplier=1,
             worker_enable_remote_control=False,
             worker_hijack_root_logger=False,
@@ -39,19 +45,20 @@ class Broker:
 
     def dispatch(self, id_: str) -> None:
         try:
-            self._celery.send_task(TASK, [id_])
+            for name in waiting_in(self._store, id_):
+                self._send(name, id_)
         except Exception as error:
             logger.warning("%s will be dispatched when the broker is back: %s", id_, error)
 
     def check(self) -> None:
-        self._backlog()
+        self._backlog("cpu")
 
     @contextmanager
     def running(self) -> Iterator[None]:
         with reaping(self._store, self._dispatch_lost), self._celery:
             yield
 
-    def consume(self) -> None:
+    def consume(self, queues: Sequence[QueueName]) -> None:
         """Be a worker until SIGTERM or Ctrl-C, which hand the running job back."""
         runner = Runner(self._store)
 
@@ -65,10 +72,11 @@ class Broker:
         self._celery.task(run_job, name=TASK, shared=False)
         signals.worker_shutting_down.connect(stop)
         try:
-            with self.running():
+            with self.running(), present(self._store, queues):
                 # The solo pool asks for no message while it is busy, so an idle worker gets it.
                 self._celery.Worker(
                     pool_cls="solo",
+                    queues=[QUEUE.format(name) for name in queues],
                     concurrency=1,
                     quiet=True,
                     without_gossip=True,
@@ -78,17 +86,21 @@ class Broker:
         finally:
             runner.close()
 
-    def _backlog(self) -> int:
+    def _send(self, name: QueueName, id_: str) -> None:
+        self._celery.send_task(TASK, [id_], queue=QUEUE.format(name))
+
+    def _backlog(self, name: QueueName) -> int:
+        queue = QUEUE.format(name)
         with self._celery.connection_for_write() as connection:
             try:
-                return int(connection.default_channel.queue_declare(QUEUE, passive=True)[1])
+                return int(connection.default_channel.queue_declare(queue, passive=True)[1])
             except ChannelError:
                 # Redis knows no queue that is empty.
                 return 0
 
     def _dispatch_lost(self) -> None:
         """Work that waits while the broker holds nothing has lost its message."""
-        ids = waiting(self._store)
-        if ids and not self._backlog():
-            for id_ in ids:
-                self.dispatch(id_)
+        for name, ids in waiting_in(self._store).items():
+            if not self._backlog(name):
+                for id_ in ids:
+                    self._send(name, id_)

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 from kgalign.store.queue import waiting
 from kgalign.store.store import Store
+from kgalign.store.workers import QUEUES
+from kgalign_worker.presence import present
 from kgalign_worker.reaper import reaping
 from kgalign_worker.runner import Runner
 
@@ -31,7 +33,7 @@ class EmbeddedWorker:
         thread.start()
         try:
             # The reaper's rounds also set the pace of polling.
-            with reaping(self._store, self._wake.set):
+            with reaping(self._store, self._wake.set), present(self._store, QUEUES):
                 yield
         finally:
             runner.stopping.set()

@@ -12,12 +12,18 @@ from kgalign.store.array_file import read_arrays, write_arrays
 from kgalign.store.graphs import file_digest
 from kgalign.store.packing import pack_graph, unpack_graph
 from kgalign.store.problems import input_problem
-from kgalign.store.queue import Claim, fenced
+from kgalign.store.queue import Claim, dequeue, fenced
 from kgalign.store.records import StoredFile
 from kgalign.store.references import digest_of, keep, new_folders, share
 from kgalign.store.rows import find
 from kgalign.store.store import Store
 from kgalign.store.tables import graphs
+
+
+def read_uploaded_graph(store: Store, claim: Claim) -> None:
+    load_graph(store, claim, claim.id, "file")
+    with fenced(store, claim) as connection:
+        dequeue(connection, claim.id)
 
 
 def load_graph(store: Store, claim: Claim, id_: str, part: str) -> Graph:
@@ -51,8 +57,9 @@ def _read(store: Store, files: list[StoredFile], config: dict[str, Any], part: s
 def _cache(store: Store, claim: Claim, id_: str, digest: str, graph: Graph) -> None:
     with new_folders(store, 1) as [folder]:
         key = f"{folder}/graph.arrow"
-        write_arrays(store.blobs.new(key), pack_graph(graph))
-        store.blobs.save(key)
+        with store.blobs.writing(folder):
+            write_arrays(store.blobs.new(key), pack_graph(graph))
+            store.blobs.save(key)
         with fenced(store, claim) as connection:
             keep(connection, claim.owner, id_, digest, key)
 

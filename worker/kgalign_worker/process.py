@@ -10,8 +10,10 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -23,7 +25,7 @@ from kgalign.store.deployment import Deployment
 from kgalign.store.problems import Problem, input_problem, problem
 from kgalign.store.queue import Claim, ClaimLostError
 from kgalign.store.store import Store
-from kgalign_worker.logs import log_to_stderr
+from kgalign_worker import logs
 
 logger = logging.getLogger(__name__)
 
@@ -40,12 +42,13 @@ class Ending:
 
 
 class JobProcess:
-    def __init__(self, deployment: Deployment) -> None:
+    def __init__(self, deployment: Deployment, aligns: bool) -> None:
+        """One that only reads graphs does without the engine."""
         # Forking a process that has threads, as numba, torch and servers do, can hang.
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         level = logging.getLogger("kgalign_worker").getEffectiveLevel()
-        self._process = context.Process(target=_serve, args=(theirs, deployment, level))
+        self._process = context.Process(target=_serve, args=(theirs, deployment, level, aligns))
         self._process.start()
         theirs.close()
 
@@ -80,17 +83,21 @@ class JobProcess:
         self._pipe.close()
 
 
-def _serve(pipe: "Connection[Any, Any]", deployment: Deployment, level: int) -> None:
+def _serve(pipe: "Connection[Any, Any]", deployment: Deployment, level: int, aligns: bool) -> None:
     # Ctrl-C reaches this process too, but what follows is the worker's to decide.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # When memory runs out, the system is to kill this process and not its worker or an API.
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    log_to_stderr(level)
+    logs.log_to_stderr(level)
     keep_pandas_out()
-    from kgalign.pipeline import warm_up
-    from kgalign_worker import work  # noqa: F401
-
     store = Store(deployment)
-    warm_up()
+    if aligns:
+        from kgalign.pipeline import warm_up
+        from kgalign_worker import work  # noqa: F401
+
+        warm_up()
     while True:
         try:
             pipe.send(_attempt(store, pipe.recv()))
@@ -108,10 +115,13 @@ def _exit_with_parent() -> None:
 
 
 def _attempt(store: Store, claim: Claim) -> Ending:
-    from kgalign_worker.work import work
-
+    logs.context = claim.fields
     error = None
     try:
+        if claim.kind == "job":
+            from kgalign_worker.work import work
+        else:
+            from kgalign_worker.inputs import read_uploaded_graph as work
         work(store, claim)
     except ClaimLostError:
         pass

@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from collections import defaultdict
 from collections.abc import Mapping
 
 from kgalign.progress import Progress
@@ -33,6 +34,7 @@ class Reporter:
         self._store, self._claim, self._workspace = store, claim, workspace
         self._last = JobProgress(stage="starting")
         self._reported = self._saved = time.monotonic()
+        self._seconds = defaultdict[str, float](float)
         self._began: tuple[float, float] | None = None
 
     def __call__(self, progress: Progress) -> None:
@@ -48,6 +50,13 @@ class Reporter:
             left = round(seconds / done * (1 - fraction), 1) if done > 0.01 else None
             self.report(progress.stage, fraction, left, progress.figures)
 
+    def stage_times(self) -> Mapping[str, float]:
+        """The seconds spent in each stage until now."""
+        before, self._reported = self._reported, time.monotonic()
+        if self._last.stage != "starting":
+            self._seconds[self._last.stage] += self._reported - before
+        return self._seconds
+
     def report(
         self,
         stage: str,
@@ -55,7 +64,7 @@ class Reporter:
         seconds_left: float | None = None,
         figures: Mapping[str, float] | None = None,
     ) -> None:
-        self._reported = time.monotonic()
+        self.stage_times()
         self._last = JobProgress(
             stage=stage,
             fraction=round(max(fraction, self._last.fraction), 4),

@@ -20,10 +20,12 @@ BEATS_PER_LEASE = 6
 class Runner:
     """Runs one job, or reads one graph, at a time."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._process = JobProcess(store.deployment)
-        self.stopping = threading.Event()
+    def __init__(
+        self, store: Store, stopping: threading.Event | None = None, aligns: bool = True
+    ) -> None:
+        self._store, self._aligns = store, aligns
+        self._process = JobProcess(store.deployment, aligns)
+        self.stopping = stopping or threading.Event()
         """Set this to have the running job handed back to the queue."""
 
     def run_job(self, id_: str) -> bool:
@@ -31,7 +33,7 @@ class Runner:
         claim = None if self.stopping.is_set() else queue.claim_work(self._store, id_)
         if claim is None:
             return False
-        logger.info("%s %s: attempt %d began", claim.kind, id_, claim.attempt)
+        _log(logging.INFO, claim, f"attempt {claim.attempt} began")
         if not self._process.alive:
             self._replace_process()
         self._process.begin(claim)
@@ -43,15 +45,15 @@ class Runner:
                 self._replace_process()
         with suppress(ClaimLostError):
             if ending and ending.error:
-                logger.info("%s %s: failed", claim.kind, id_)
+                _log(logging.INFO, claim, f"failed with status {ending.error.status}")
                 queue.fail(self._store, claim, ending.error)
                 return False
             if ending is None or ending.failure:
                 failure = ending.failure if ending and not self.stopping.is_set() else None
                 queue.hand_back(self._store, claim, failure)
-                logger.warning("%s %s: handed back. %s", claim.kind, id_, failure or "Stopping.")
+                _log(logging.WARNING, claim, f"handed back. {failure or 'Stopping.'}")
                 return True
-        logger.info("%s %s: attempt %d ended", claim.kind, id_, claim.attempt)
+        _log(logging.INFO, claim, f"attempt {claim.attempt} ended")
         return False
 
     def close(self) -> None:
@@ -70,10 +72,14 @@ class Runner:
                         queue.beat(self._store, claim)
                     beaten = time.monotonic()
             except UNAVAILABLE as error:
-                logger.warning("%s %s: no heartbeat: %s", claim.kind, claim.id, error)
+                _log(logging.WARNING, claim, f"no heartbeat: {getattr(error, 'orig', error)}")
         return ending
 
     def _replace_process(self) -> None:
         self._process.kill()
         if not self.stopping.is_set():
-            self._process = JobProcess(self._store.deployment)
+            self._process = JobProcess(self._store.deployment, self._aligns)
+
+
+def _log(level: int, claim: Claim, message: str) -> None:
+    logger.log(level, "%s %s: %s", claim.kind, claim.id, message, extra=claim.fields)

@@ -14,10 +14,12 @@ from kgalign.review import Decision
 from kgalign.store.decisions import decisions_of
 from kgalign.store.events import advance
 from kgalign.store.keys import attempt_folder
+from kgalign.store.memory import check_fits
 from kgalign.store.queue import Claim, dequeue, fenced
 from kgalign.store.records import JobProgress
 from kgalign.store.results.writing import write_result
 from kgalign.store.rows import find
+from kgalign.store.stages import add_stage_times
 from kgalign.store.store import Store
 from kgalign.store.tables import jobs
 from kgalign_worker.artifacts import Workspace, save_arrays
@@ -27,15 +29,6 @@ from kgalign_worker.reporting import ALIGNED, Reporter, finite
 
 
 def work(store: Store, claim: Claim) -> None:
-    if claim.kind == "job":
-        _align(store, claim)
-        return
-    load_graph(store, claim, claim.id, "file")
-    with fenced(store, claim) as connection:
-        dequeue(connection, claim.id)
-
-
-def _align(store: Store, claim: Claim) -> None:
     with fenced(store, claim) as connection:
         job = find(connection, jobs, claim.owner, claim.id)
         decisions: Sequence[Decision] = decisions_of(connection, claim.id)
@@ -46,6 +39,7 @@ def _align(store: Store, claim: Claim) -> None:
     # All files are read first, so that a bad one does not waste the alignment.
     lists = read_lists({f["part"]: store.blobs.fetch(f["key"]) for f in job["files"]}, config)
     graphs = in_parallel(lambda side: load_graph(store, claim, job[f"{side}_id"], side), SIDES)
+    check_fits([graph.report for graph in graphs], job["config"], store.deployment.memory)
     resolve_truth(graphs[0], graphs[1], *lists.truth)
     decisions, warnings = applicable(decisions, graphs[0], graphs[1])
     # The engine keeps reordered copies of the graphs, so these are let go.
@@ -60,9 +54,11 @@ def _align(store: Store, claim: Claim) -> None:
     )
     reporter.report("saving", ALIGNED)
     measurement = measure(alignment, *lists.truth)
-    write_result(store.blobs, attempt_folder(claim.id, claim.attempt), alignment, measurement)
     arrays = {**alignment.beliefs.arrays, **project(alignment, measurement)}
-    artifacts = save_arrays(store.blobs, claim, arrays) + workspace.save()
+    folder = attempt_folder(claim.id, claim.attempt)
+    with store.blobs.writing(folder):
+        write_result(store.blobs, folder, alignment, measurement)
+        artifacts = save_arrays(store.blobs, claim, arrays) + workspace.save()
     with fenced(store, claim) as connection:
         dequeue(connection, claim.id)
         advance(
@@ -76,3 +72,4 @@ def _align(store: Store, claim: Claim) -> None:
             rankings=alignment.rankings,
             artifacts=[artifact.model_dump() for artifact in artifacts],
         )
+        add_stage_times(connection, reporter.stage_times())

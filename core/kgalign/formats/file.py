@@ -58,8 +58,10 @@ class File:
         """The beginning, as UTF-8. It may end in mid-line."""
         return next(self.chunks(), b"")
 
-    def check_unpacked(self, size: int) -> None:
-        if size > max(limits.UNPACKED_BYTES, limits.UNPACKED_RATIO * self.path.stat().st_size):
+    def check_unpacked(self, size: int, packed: int | None = None) -> None:
+        """`packed` is how much of the file gave that size, if not all of it."""
+        packed = packed or self.path.stat().st_size
+        if size > max(limits.UNPACKED_BYTES, limits.UNPACKED_RATIO * packed):
             raise LimitError(
                 f"The file unpacks to over {limits.UNPACKED_RATIO} times its size, which is the"
                 " limit. Send it unpacked."
@@ -112,13 +114,14 @@ class File:
         packed, size = self.report.compression, 0
         try:
             with (
-                lzma.open(self.path) if packed == "xz" else pa.input_stream(self.path, packed)
-            ) as stream:
+                self.path.open("rb") if packed == "xz" else pa.input_stream(self.path, None) as raw,
+                lzma.open(raw) if packed == "xz" else pa.input_stream(raw, packed) as stream,
+            ):
                 while chunk := stream.read(CHUNK_BYTES if size else HEAD_BYTES):
                     if size and self.beginning_only:
                         raise BeginningEndsError
                     size += len(chunk)
-                    self.check_unpacked(size)
+                    self.check_unpacked(size, raw.tell())
                     yield chunk
         except (OSError, EOFError, lzma.LZMAError) as error:
             raise InputError(f"The file is truncated or damaged ({error}).") from None

@@ -7,7 +7,9 @@ remote store it is a copy in this machine's cache.
 import os
 import shutil
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -35,12 +37,23 @@ class BlobStore:
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
 
+    @contextmanager
+    def writing(self, *folders: str) -> Iterator[None]:
+        """What a failure leaves half written goes at once, since it may have filled the disk."""
+        try:
+            yield
+        except OSError:
+            for key in folders:
+                shutil.rmtree(self._folder / key, ignore_errors=True)
+            raise
+
     def save(self, key: str) -> None:
         """Make what was written durable, and visible to other machines."""
         path = self._folder / key
         if self.remote:
-            self._files.makedirs(self._remote(key).rpartition("/")[0], exist_ok=True)
-            self._files.put_file(str(path), self._remote(key))
+            with _reaching():
+                self._files.makedirs(self._remote(key).rpartition("/")[0], exist_ok=True)
+                self._files.put_file(str(path), self._remote(key))
             return
         folders = path.parents[: len(Path(key).parts)] if os.name == "posix" else ()
         for entry in (path, *folders):
@@ -54,7 +67,8 @@ class BlobStore:
         """The local path of a blob that never changes."""
         path = self._folder / key
         if self.remote and not path.exists():
-            with TemporaryDirectory(dir=self._folder) as partial:
+            # Beside the blob, so that what a crash leaves goes when the blob does.
+            with TemporaryDirectory(prefix=".", dir=self.new(key).parent) as partial, _reaching():
                 self._files.get_file(self._remote(key), f"{partial}/blob")
                 Path(partial, "blob").replace(self.new(key))
         return path
@@ -62,8 +76,10 @@ class BlobStore:
     def fetch_folder(self, key: str) -> Path:
         """A local folder with the latest saved state of the blobs under `key`."""
         if self.remote:
-            shutil.rmtree(self._folder / key, ignore_errors=True)
-            for name in self._files.find(self._remote(key)):
+            self.uncache(key)
+            with _reaching():
+                names = self._files.find(self._remote(key))
+            for name in names:
                 self.fetch(key + name.removeprefix(self._remote(key)))
         folder = self.new(key)
         folder.mkdir(exist_ok=True)
@@ -74,22 +90,25 @@ class BlobStore:
         with suppress(FileNotFoundError):
             shutil.rmtree(self._folder / key)
         if self.remote:
-            with suppress(FileNotFoundError):
+            with suppress(FileNotFoundError), _reaching():
                 self._files.rm(self._remote(key), recursive=True)
 
-    def trim_cache(self) -> None:
-        """Drop local copies that are old, or whose blobs another machine has removed."""
-        if not self.remote:
-            return
-        for folder in self._folder.glob("*/*/"):
-            with suppress(FileNotFoundError):
-                age = time.time() - max(p.stat().st_mtime for p in [folder, *folder.rglob("*")])
-                key = folder.relative_to(self._folder).as_posix()
-                # A young folder may be one that is still being written.
-                if age > CACHE_SECONDS or (
-                    age > 3600 and not self._files.exists(self._remote(key))
-                ):
-                    shutil.rmtree(folder)
+    def cached(self) -> list[str]:
+        """The folders of which this machine has copies."""
+        folders = (self._folder.glob(f"{kind}/*/") for kind in ("jobs", "shared") if self.remote)
+        return [path.relative_to(self._folder).as_posix() for path in chain(*folders)]
+
+    def is_stale(self, key: str) -> bool:
+        """Whether nothing in a cached folder has been fetched or written for long."""
+        folder, since = self._folder / key, time.time() - CACHE_SECONDS
+        try:
+            return all(path.stat().st_mtime < since for path in chain([folder], folder.rglob("*")))
+        except FileNotFoundError:
+            return False
+
+    def uncache(self, key: str) -> None:
+        if self.remote:
+            shutil.rmtree(self._folder / key, ignore_errors=True)
 
     def check(self) -> None:
         """Raise unless the store can be reached."""
@@ -100,3 +119,14 @@ class BlobStore:
 
     def _remote(self, key: str) -> str:
         return f"{self._root}/{key}"
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    """Each remote file system has errors of its own. All mean that it cannot be used just now."""
+    try:
+        yield
+    except OSError:
+        raise
+    except Exception as error:
+        raise OSError(f"{type(error).__name__}: {error}") from error

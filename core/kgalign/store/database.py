@@ -92,6 +92,12 @@ class Database:
                 connection.execute(select(*steps))
             yield connection
 
+    def scrub(self) -> None:
+        """SQLite's log keeps the pages from before a deletion until it is emptied."""
+        if self.sqlite:
+            with self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
 
 def _prepare_sqlite(connection: Any, _: Any) -> None:
     connection.isolation_level = None

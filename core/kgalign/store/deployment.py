@@ -7,6 +7,7 @@ from pydantic import ByteSize, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from kgalign.errors import InputError
+from kgalign.store.memory import machine_memory
 
 
 class Deployment(BaseSettings):
@@ -19,7 +20,13 @@ class Deployment(BaseSettings):
     lease_seconds: float | None = Field(default=None, gt=0)
     max_upload: ByteSize = ByteSize(20 * 2**30)
     max_queued: int = Field(default=1000, ge=1)
+    max_memory: ByteSize | None = None
     allowed_origins: str = ""
+
+    @property
+    def memory(self) -> int:
+        """The bytes that one job may be expected to need."""
+        return int(self.max_memory or machine_memory())
 
     @property
     def lease(self) -> float:

@@ -95,3 +95,4 @@ def delete_graph(store: Store, owner: str, id_: str) -> None:
         if user := remove_unused(connection, id_):
             raise ProblemError(409, f"Job {user} uses this graph. Delete the job first.")
     empty_trash(store)
+    store.database.scrub()

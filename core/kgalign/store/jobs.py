@@ -8,12 +8,14 @@ from sqlalchemy import Connection, delete, func, insert, select
 
 from kgalign.answer import SIDES, Side
 from kgalign.errors import InputError
+from kgalign.graph.report import ReadingReport
 from kgalign.review import Decision
 from kgalign.store.database import Now, new_id
 from kgalign.store.decisions import decisions_of, record
 from kgalign.store.events import advance
 from kgalign.store.graphs import check_room, graph_digest, insert_graph, keep_files, remove_unused
 from kgalign.store.keys import job_folder
+from kgalign.store.memory import check_fits
 from kgalign.store.problems import ProblemError
 from kgalign.store.queue import dequeue, discard_work, enqueue
 from kgalign.store.records import JobProgress, StoredFile
@@ -22,6 +24,7 @@ from kgalign.store.rows import Row, find
 from kgalign.store.store import Store
 from kgalign.store.tables import graphs, jobs
 from kgalign.store.trash import empty_trash
+from kgalign.store.workers import able_workers, device_of, live_workers
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,10 @@ def submit_job(store: Store, owner: str, submission: Submission) -> Row:
             find(connection, jobs, owner, submission.based_on, part="based_on")
             decisions[:0] = decisions_of(connection, submission.based_on)
         source, target = (_graph(connection, owner, side, submission) for side in SIDES)
+        able = able_workers(submission.config, live_workers(connection))
+        if able and source["report"] and target["report"]:
+            reports = [ReadingReport(**graph["report"]) for graph in (source, target)]
+            check_fits(reports, submission.config, max(worker.memory for worker in able))
         id_ = new_id()
         connection.execute(
             insert(jobs).values(
@@ -88,7 +95,7 @@ def submit_job(store: Store, owner: str, submission: Submission) -> Row:
         )
         advance(connection, id_, "queued", JobProgress(stage="queued"))
         record(connection, id_, decisions, inherited=True)
-        enqueue(connection, "job", owner, id_, submission.config.get("device", "cpu"))
+        enqueue(connection, "job", owner, id_, device_of(submission.config))
         return find(connection, jobs, owner, id_)
 
 
@@ -115,6 +122,7 @@ def delete_job(store: Store, owner: str, id_: str) -> None:
             if not find(connection, graphs, owner, graph)["kept"]:
                 remove_unused(connection, graph)
     empty_trash(store)
+    store.database.scrub()
 
 
 def check_succeeded(job: Row) -> None:

@@ -4,6 +4,7 @@ A worker claims work with one conditional update and holds it on a lease. The at
 fences every later write, so a worker that was taken for dead can change nothing.
 """
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ from kgalign.store.records import JobProgress
 from kgalign.store.store import Store
 from kgalign.store.tables import graphs, jobs, queue
 from kgalign.store.trash import discard
+from kgalign.store.workers import QueueName, live_workers, queue_for
+
+logger = logging.getLogger(__name__)
 
 Kind: TypeAlias = Literal["job", "graph"]
 
@@ -31,6 +35,11 @@ class Claim:
     kind: Kind
     owner: str
     attempt: int
+
+    @property
+    def fields(self) -> dict[str, object]:
+        """For a line of the log."""
+        return {self.kind: self.id, "attempt": self.attempt}
 
 
 class ClaimLostError(Exception):
@@ -49,11 +58,25 @@ def dequeue(connection: Connection, id_: str) -> bool:
     return connection.execute(delete(queue).where(queue.c.id == id_)).rowcount > 0
 
 
-def waiting(store: Store, limit: int | None = None) -> list[str]:
+def waiting(store: Store, limit: int | None = None, kind: Kind | None = None) -> list[str]:
     """The ids of unclaimed work, oldest first."""
     query = select(queue.c.id).where(queue.c.leased_until.is_(None)).order_by(queue.c.id)
     with store.database.reading() as connection:
-        return list(connection.scalars(query.limit(limit)))
+        return list(
+            connection.scalars((query.filter_by(kind=kind) if kind else query).limit(limit))
+        )
+
+
+def waiting_in(store: Store, id_: str | None = None) -> dict[QueueName, list[str]]:
+    """The same by the queue that it belongs in just now. Only the work with `id_`, if given."""
+    query = select(queue.c.id, queue.c.device).filter_by(leased_until=None).order_by(queue.c.id)
+    ids: dict[QueueName, list[str]] = {}
+    with store.database.reading() as connection:
+        rows = connection.execute(query.filter_by(id=id_) if id_ else query).all()
+        live = live_workers(connection) if any(row.device == "auto" for row in rows) else []
+    for row in rows:
+        ids.setdefault(queue_for(row.device, live), []).append(row.id)
+    return ids
 
 
 def claim_work(store: Store, id_: str) -> Claim | None:
@@ -113,6 +136,7 @@ def reap(store: Store) -> None:
         with store.database.writing(claim.owner) as connection:
             if connection.scalar(select(exists().where(_held(claim), lapsed))):
                 _hand_back(connection, store, claim, "Its worker stopped answering.")
+                logger.warning("%s %s: its lease lapsed", claim.kind, claim.id, extra=claim.fields)
 
 
 def discard_work(connection: Connection, store: Store, key: str) -> None:

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -35,20 +34,22 @@ def storing(
 ) -> Iterator[list[StoredFile]]:
     """The files, checked and saved. Those that no job or graph keeps are removed afterwards."""
     with new_folders(store, len(uploads)) as folders:
-        files = []
-        for upload, folder in zip(uploads, folders, strict=True):
-            key = f"{folder}/{stored_name(upload.name)}"
-            path = store.blobs.new(key)
-            with path.open("w+b") as file:
-                shutil.copyfileobj(upload.contents, file, 2**20)
-                file.flush()
-                check(upload, path)
-                file.seek(0)
-                sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-            size = path.stat().st_size
-            files.append(
-                StoredFile(part=upload.part, name=upload.name, size=size, sha256=sha256, key=key)
-            )
-        for stored in files:
-            store.blobs.save(stored.key)
+        with store.blobs.writing(*folders):
+            files = [_copy(store, *each, check) for each in zip(uploads, folders, strict=True)]
+            for stored in files:
+                store.blobs.save(stored.key)
         yield files
+
+
+def _copy(
+    store: Store, upload: Upload, folder: str, check: Callable[[Upload, Path], None]
+) -> StoredFile:
+    key, digest = f"{folder}/{stored_name(upload.name)}", hashlib.sha256()
+    path = store.blobs.new(key)
+    with path.open("wb") as file:
+        while block := upload.contents.read(2**20):
+            digest.update(block)
+            file.write(block)
+    check(upload, path)
+    size, sha256 = path.stat().st_size, digest.hexdigest()
+    return StoredFile(part=upload.part, name=upload.name, size=size, sha256=sha256, key=key)
