@@ -9,7 +9,6 @@ a machine that is otherwise idle.
 """
 
 import argparse
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -21,11 +20,21 @@ from urllib.parse import urlencode
 from playwright.sync_api import Page
 
 from tests.api.services import Service
-from tests.workbench.browser import chromium, settle, visit
+from tests.workbench.browser import IDLE, chromium, visit
 
 PARTS = ("source", "target", "seeds", "gold")
 EVIDENCE = {"method": "evidence", "name_meanings": "never"}
 NEURAL = {"method": "gcn-align", "epochs": 1, "dimension": 32}
+# Timed in the page, because Playwright's own waits poll at growing intervals.
+TIMED = f"""async (address) => {{
+    const began = performance.now();
+    await new Promise((changed) => {{
+        addEventListener("hashchange", changed, {{ once: true }});
+        location.hash = "#/" + address;
+    }});
+    await ({IDLE})();
+    return performance.now() - began;
+}}"""
 
 
 def finished(service: Service, files: dict[str, Any], config: dict[str, Any], **fields: str) -> str:
@@ -74,10 +83,7 @@ def prepare(service: Service, task: Path | None, visits: int, neural: bool) -> d
 
 def milliseconds(page: Page, address: str) -> float:
     visit(page, "compare")
-    began = time.perf_counter()
-    page.evaluate("address => { location.hash = `#/${address}`; }", address)
-    settle(page)
-    elapsed = 1000 * (time.perf_counter() - began)
+    elapsed: float = page.evaluate(TIMED, address)
     assert not page.get_by_role("alert").count(), page.get_by_role("alert").all_inner_texts()
     return elapsed
 

@@ -6,14 +6,13 @@ const ROOMY = 700;
 const descendants = (node) => node.children.flatMap((child) => [child, ...descendants(child)]);
 
 /** Gives each node under the roots `x` and `labelX` from -1 to 1, and a row `y`. Returns the rows’ number. */
-export function layOut(roots, partnerOf, width) {
+export function layOut(roots, partnersOf, width) {
   const [sources, targets] = [roots.source, roots.target].map((root) =>
     root ? descendants(root) : [],
   );
   const unplaced = new Set(targets);
   const rows = sources.map((source) => {
-    const partner = partnerOf(source);
-    return { source, target: unplaced.delete(partner) ? partner : undefined };
+    return { source, target: partnersOf(source).find((partner) => unplaced.delete(partner)) };
   });
   for (const target of unplaced) {
     const after = rows.findIndex((row) => row.target === target.parent);

@@ -17,7 +17,7 @@ export async function pictureCard(job, both) {
   const byId = { source: new Map(), target: new Map() };
   const [roots, edges] = [{}, { source: [], target: [] }];
   const linked = (node, link) => byId[otherSide(node.side)].get(node[link]);
-  const partnerOf = (node) => linked(node, "match") ?? linked(node, "gold");
+  const partnersOf = (node) => [linked(node, "match"), linked(node, "gold")].filter(Boolean);
   const [messages, expander] = [h("div"), h("div.toolbar")];
 
   function add(side, found, parent) {
@@ -42,7 +42,7 @@ export async function pictureCard(job, both) {
 
   async function expand(place) {
     if (!nodes[place]) return;
-    const pair = [nodes[place], partnerOf(nodes[place])];
+    const pair = [nodes[place], partnersOf(nodes[place])[0]];
     fill(messages);
     picture.ariaBusy = "true";
     try {
@@ -72,7 +72,7 @@ export async function pictureCard(job, both) {
   }
 
   function draw(colours, width) {
-    const rows = layOut(roots, partnerOf, width);
+    const rows = layOut(roots, partnersOf, width);
     const links = (link, wanted = () => true) =>
       [...byId.source.values()]
         .filter((node) => linked(node, link) && wanted(node))

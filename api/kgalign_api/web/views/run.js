@@ -50,6 +50,7 @@ export default async function run({ job, signal }) {
     const event = JSON.parse(data);
     for (const name in CURVES)
       if (name in event.figures) plot(name, event.figures.epoch, event.figures[name]);
+    if (event.state === "running" && event.attempt > job.attempt) return refresh();
     if (isUnfinished(event)) return showProgress(event);
     events.close();
     curves.ariaBusy = null;
@@ -80,6 +81,7 @@ export default async function run({ job, signal }) {
         status,
         h("p.muted", "You can leave this page. The job goes on, and its results appear here."),
       ),
+    isUnfinished(job) && job.warnings.map((warning) => notice("warn", warning)),
     job.error &&
       notice(
         "bad",
