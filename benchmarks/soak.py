@@ -34,7 +34,7 @@ LEASE = 3
 WAVE = 8
 """Jobs between one fault and the next."""
 VARIANTS = 4
-PATIENCE = 300
+PATIENCE = 180
 FINAL = ("succeeded", "failed", "cancelled")
 
 
@@ -46,7 +46,8 @@ def request(service: Service, method: str, path: str, **arguments: Any) -> httpx
             if (reply := service.http.request(method, path, **arguments)).status_code != 503:
                 return reply
         time.sleep(0.1)
-    raise TimeoutError(f"{method} {path}")
+    statuses = {name: process.poll() for name, process in service.processes.items()}
+    raise TimeoutError(f"{method} {path} had no reply. The exit statuses are {statuses}.")
 
 
 def submit(service: Service, number: int) -> str:

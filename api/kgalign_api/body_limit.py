@@ -5,11 +5,11 @@ import asyncio
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from kgalign.formats import decisions
 from kgalign.store.problems import problem
 from kgalign_api.problems import problem_response
 
 MAX_BODY = 8 * 2**20
-MAX_DECISIONS_FILE = 64 * 2**20
 STALLED_SECONDS = 120
 TOO_LARGE = "The request is larger than the limit of {:,} bytes."
 
@@ -26,7 +26,7 @@ class BodyLimit:
             if scope["path"] in ("/jobs", "/graphs"):
                 limit = self._max_upload
             elif scope["path"].endswith("/decisions/import"):
-                limit = MAX_DECISIONS_FILE
+                limit = decisions.MOST_BYTES
         if int(headers.get(b"content-length", 0)) > limit:
             refusal = problem_response(problem(413, TOO_LARGE.format(limit)))
             return await refusal(scope, receive, send)

@@ -76,11 +76,12 @@ class OpenResults:
         while True:
             await asyncio.sleep(self._store.deployment.lease / 2)
             with suppress(*UNAVAILABLE):
-                if self._opened and await run_in_threadpool(self._any_deleted):
+                if await run_in_threadpool(self._any_deleted):
                     self.close()
 
     def _any_deleted(self) -> bool:
-        opened = self._opened.copy()
+        if not (opened := self._opened.copy()):
+            return False
         with self._store.database.reading() as connection:
             return not opened.issubset(connection.scalars(select(jobs.c.id)))
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from kgalign.answer import Side
     from kgalign.config import Config
     from kgalign.graph.graph import Graph
+    from kgalign.review import Decision
 
 
 @taking_order
@@ -24,7 +25,8 @@ def align(order: Order) -> None:
 
     config, options = parse_config(order.config), order.check()
     with display.progress() as listener:
-        lists, decisions = read_lists(dict(order.files), config), []
+        lists = read_lists(dict(order.files), config)
+        decisions: list[Decision] = []
         graphs = _read_graphs(order, config)
         from kgalign import pipeline
 

@@ -16,7 +16,9 @@ from kgalign_cli.output import check_output
 if TYPE_CHECKING:
     from kgalign.formats.exports import ExportOptions
 
-File, Files, Text = Path | None, list[Path] | None, str | None
+File = Path | None
+Files = list[Path] | None
+Text = str | None
 FILTERS = ("side", "verdict", "min_probability", "source_base", "target_base")
 
 

@@ -21,13 +21,16 @@ def worker(
         list[Queue] | None,
         Option(help="Repeatable. By default cpu, and gpu too if this machine has a free one."),
     ] = None,
+    gpus: Annotated[
+        int, Option(min=1, help="How many to hold, for jobs that train on several.")
+    ] = 1,
 ) -> None:
     """Run a Celery worker, one job at a time. Start more to run more at once."""
     from kgalign.store.deployment import from_environment
     from kgalign.store.workers import QUEUES
     from kgalign_cli.hosting import opened
     from kgalign_worker.broker import Broker
-    from kgalign_worker.gpus import own_gpu
+    from kgalign_worker.gpus import own_gpus
     from kgalign_worker.logs import log_to_stderr
 
     log_to_stderr()
@@ -38,12 +41,12 @@ def worker(
             part="KGALIGN_BROKER_URL",
         )
     asked = set(queue or Queue)
-    with own_gpu(Queue.gpu in asked) as gpu:
-        if queue and Queue.gpu in asked and not gpu:
+    with own_gpus(gpus if Queue.gpu in asked else 0) as held:
+        if Queue.gpu in asked and (queue or gpus > 1) and len(held) < gpus:
             raise InputError(
-                "This machine has no GPU, or other workers hold them all.", part="--queue"
+                f"The worker needs {gpus} GPU(s), and {len(held)} of this machine's are free."
             )
-        queues = [name for name in QUEUES if name in asked and (name == "cpu" or gpu)]
+        queues = [name for name in QUEUES if name in asked and (name == "cpu" or held)]
         with opened(deployment) as store:
             logger.info(
                 "The worker takes %s jobs. Ctrl-C hands its job back.", " and ".join(queues)

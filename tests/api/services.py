@@ -28,7 +28,9 @@ class Service:
 
     def __init__(self, folder, *, launcher=(), variables=None, **settings):
         self.launcher = [*launcher, sys.executable, LAUNCHER]
-        self.variables = {"HOLD": str(folder / "hold")} | (variables or {})
+        self.variables = {"HOLD": str(folder / "hold"), "PYTHONFAULTHANDLER": "1"} | (
+            variables or {}
+        )
         self.folder, self.settings, self.port = folder, settings, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.http = httpx.Client(base_url=self.url, timeout=200, trust_env=False)

@@ -36,7 +36,7 @@ def test_a_gpu_job_says_that_it_waits_and_blocks_no_other(shared_production, tmp
         assert service.http.get(f"/jobs/{job}/artifacts/workspace/gpu.txt").text == "GPU-seven"
         assert sample(service, "kgalign_workers", queue="gpu") == 1
         second = service.command("worker", "--queue", "gpu", **machine)
-        assert (second.returncode, "hold them all" in second.stderr) == (2, True)
+        assert (second.returncode, "0 of this machine" in second.stderr) == (2, True)
     finally:
         service.stop("gpu")
     assert sample(service, "kgalign_workers", queue="gpu") == 0

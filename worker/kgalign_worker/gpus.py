@@ -1,10 +1,11 @@
-"""Giving each worker a GPU of its own, so that a GPU runs one job at a time."""
+"""Giving each worker GPUs of its own, so that a GPU runs one job at a time."""
 
 import os
 import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from pathlib import Path
 from tempfile import gettempdir
 
@@ -12,12 +13,12 @@ VISIBLE = "CUDA_VISIBLE_DEVICES"
 
 
 @contextmanager
-def own_gpu(wanted: bool) -> Iterator[str | None]:
-    """The first GPU that no other worker holds. Jobs started meanwhile see that one, or none."""
+def own_gpus(most: int) -> Iterator[list[str]]:
+    """The first GPUs that no other worker holds. Jobs started meanwhile see only those."""
     with ExitStack() as locks:
-        gpu = next((gpu for gpu in _visible() if _lock(gpu, locks)), None) if wanted else None
-        os.environ[VISIBLE] = gpu or ""
-        yield gpu
+        gpus = list(islice((gpu for gpu in _visible() if _lock(gpu, locks)), most))
+        os.environ[VISIBLE] = ",".join(gpus)
+        yield gpus
 
 
 def _visible() -> list[str]:

@@ -19,6 +19,7 @@ from kgalign.review import Decision
 PART = "decisions"
 COLUMNS = ("decision", "source", "target")
 MOST_DECISIONS = 100_000
+MOST_BYTES = 64 << 20
 
 
 def write_decisions(decisions: Sequence[Decision]) -> bytes:
@@ -39,9 +40,12 @@ def read_decisions(given: Input, settings: ReadingSettings | None = None) -> lis
         if table is None or not set(COLUMNS) <= set(names):
             raise InputError("Give a table whose first row names decision, source and target.")
         decisions: list[Decision] = []
+        size = 0
         for batch in table.batches(header.line + 1 if header else 1, len(names)):
             if len(decisions) + len(batch.lines) > MOST_DECISIONS:
                 raise LimitError(f"There are more than {MOST_DECISIONS:,} decisions.")
+            if (size := size + sum(column.nbytes for column in batch.columns)) > MOST_BYTES:
+                raise LimitError(f"The table holds more than {MOST_BYTES >> 20} MiB.")
             cells = (batch.columns[names.index(name)].to_pylist() for name in COLUMNS)
             rows = zip(batch.lines.tolist(), *cells, strict=True)
             # A row with no decision is one that the reviewer has not reached.

@@ -95,9 +95,9 @@ def _checked(result: Result, decision: Decision) -> Decision:
         if (stored := result.stored(row)).origin == SEED:
             linked = stored.candidates[:1] == [other]
             if linked == (decision.decision == "reject"):
-                seed = next(iter(result.answer(row)["candidates"]), {}).get("entity")
-                raise ProblemError(409, f"A seed links {id_!r} to {seed!r}.")
-    return decision.model_copy(update=ids)
+                seed = "".join(repr(each["entity"]) for each in result.answer(row)["candidates"])
+                raise ProblemError(409, f"A seed links {id_!r} to {seed or 'another node'}.")
+    return Decision(decision=decision.decision, source=ids.get("source"), target=ids.get("target"))
 
 
 class _Ledger:

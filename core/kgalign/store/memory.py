@@ -10,7 +10,7 @@ from kgalign.errors import LimitError
 from kgalign.graph.report import ReadingReport
 
 # In bytes, fitted to the default method's peaks. Counts are of both graphs together.
-BASE, PER_NODE, PER_TRIPLE, PER_LITERAL = 300e6, 1350, 150, 300
+BASE, PER_NODE, PER_TRIPLE, PER_LITERAL = 300e6, 1350, 150, 750
 PER_CANDIDATE = 8
 TORCH, PER_DIMENSION = 300e6, 16
 """A trained method also holds each node's vector, its optimiser's state and the layers' outputs."""

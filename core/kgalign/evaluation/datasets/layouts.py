@@ -23,6 +23,8 @@ class Plan:
     relation_ids: Two = ("", "")
     attributes: Two = ("", "")
     dangling: Two = ("", "")
+    marker: str = ""
+    """A file that is not read, but by which the layout is known."""
 
 
 def _two(stem: str) -> Two:
@@ -76,6 +78,7 @@ def spelled_out(names: set[str]) -> Iterator[Plan]:
             yield replace(
                 whole,
                 split=split,
+                marker=whole.test,
                 train=f"{split}train_links",
                 validation=f"{split}valid_links",
                 test=f"{split}test_links",

@@ -158,7 +158,7 @@ class _Search:
         first, last = 0, self.rows if key else 0
         # A search by many probes at a time, since each costs little more than one.
         while first < last:
-            steps = np.arange(first, last, (last - first) // 256 + 1, np.int32)
+            steps = np.arange(first, last, (last - first) // 256 + 1, dtype=np.int32)
             keys = self.keys(self._result.standing(self.rows_at(steps), self._selection.ranking))
             below = int(keys.searchsorted(key))
             first = int(steps[below - 1]) + 1 if below else first

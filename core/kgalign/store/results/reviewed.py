@@ -6,7 +6,6 @@ a counterpart not found. Sharing it among the other candidates would break their
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -53,7 +52,7 @@ class ReviewedResult(Result):
         self._settled = np.array(sorted(self._counterpart), np.int32)
         named = {*self._counterpart, *self._released, *(row for row, _ in self._refused)}
         self._named = np.array(sorted(named), np.int32)
-        self._standing = cache(self._new_standing)
+        self._standing: dict[Ranking, Standing] = {}
 
     def stored(self, row: int, ranking: Ranking = "final") -> Stored:
         before = super().stored(row, ranking)
@@ -72,7 +71,9 @@ class ReviewedResult(Result):
         return now._replace(outcome=self._outcome(row, before, now))
 
     def revised(self, ranking: Ranking) -> Standing:
-        return self._standing(ranking)
+        if ranking not in self._standing:
+            self._standing[ranking] = self._new_standing(ranking)
+        return self._standing[ranking]
 
     def batches(self, ranking: Ranking = "final") -> Iterator[pa.RecordBatch]:
         first = 0
@@ -159,4 +160,5 @@ class ReviewedResult(Result):
 def _listing(start: Offsets, listed: Indices, wanted: Indices) -> Offsets:
     """The lists that hold any of `wanted`."""
     places = start[0] + np.flatnonzero(np.isin(listed[start[0] : start[-1]], wanted))
-    return start.searchsorted(places, "right") - 1
+    lists: Offsets = start.searchsorted(places, "right") - 1
+    return lists
