@@ -10,7 +10,7 @@ from kgalign.formats.detection import detect_format
 from kgalign.formats.exports.cells import lines, quoted_for_tsv
 from kgalign.formats.opening import Input, blaming, open_input, open_table
 from kgalign.formats.settings import ReadingSettings
-from kgalign.formats.tables.table import Table
+from kgalign.formats.tables.table import Row, Table
 from kgalign.graph.graph import Graph
 from kgalign.graph.resolve import find_entities
 from kgalign.graph.text import text
@@ -18,6 +18,7 @@ from kgalign.review import Decision
 
 PART = "decisions"
 COLUMNS = ("decision", "source", "target")
+NO_HEADER = "Give a table whose header names decision, source and target."
 MOST_DECISIONS = 100_000
 MOST_BYTES = 64 << 20
 
@@ -35,13 +36,12 @@ def read_decisions(given: Input, settings: ReadingSettings | None = None) -> lis
         table = (
             opened if isinstance(opened, Table) else open_table(opened, detect_format(opened), 3)
         )
-        header = table.sample[0] if table and table.sample and not table.names else None
-        names = [n.lower() for n in (header.cells if header else table and table.names) or []]
-        if table is None or not set(COLUMNS) <= set(names):
-            raise InputError("Give a table whose first row names decision, source and target.")
+        if table is None:
+            raise InputError(NO_HEADER)
+        first, names = _header(table)
         decisions: list[Decision] = []
         size = 0
-        for batch in table.batches(header.line + 1 if header else 1, len(names)):
+        for batch in table.batches(first, len(names)):
             if len(decisions) + len(batch.lines) > MOST_DECISIONS:
                 raise LimitError(f"There are more than {MOST_DECISIONS:,} decisions.")
             if (size := size + sum(column.nbytes for column in batch.columns)) > MOST_BYTES:
@@ -71,6 +71,14 @@ def applicable(
         raise InputError(cause, part=PART)
     kept = [each for n, each in enumerate(decisions) if n not in lost]
     return kept, [f"{PART}: {cause} They were left out."]
+
+
+def _header(table: Table) -> tuple[int, list[str]]:
+    """The first line of data, and the columns' names. Titles may stand above them."""
+    for row in [Row(0, table.names)] if table.names else table.sample:
+        if set(COLUMNS) <= set(names := [cell.lower() for cell in row.cells]):
+            return row.line + 1, names
+    raise InputError(NO_HEADER)
 
 
 def _decision(line: int, word: str, source: str, target: str) -> Decision:

@@ -29,9 +29,9 @@ def test_a_data_frame_of_decisions_is_read():
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("accept,a,b\n", "first row names"),
+        ("accept,a,b\n", "header names"),
         ("decision,source,target\naccept,a,b\nmaybe,c,d\n", "line 3: The decision should be"),
-        ("decision,source,target\naccept,a,\n", "line 2: `accept` takes both"),
+        ("My review,,\n\ndecision,source,target\naccept,a,\n", "line 4: `accept` takes both"),
     ],
 )
 def test_a_mistake_is_named(rows, message, tmp_path):
