@@ -4,19 +4,43 @@ Kernels release the GIL and run on plain threads. Unlike OpenMP's, these survive
 compete with torch's. No result depends on how many there are.
 """
 
+import logging
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
+ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
+"""In a kernel, a Python number would turn single precision into double."""
 # Everything in fastmath but the promise that there are no infinities.
 _FAST = {"nsz", "arcp", "contract", "afn", "reassoc"}
+
+
+class _CompilingNotice(event.Listener):  # type: ignore[misc]
+    """Says once why this run is slow."""
+
+    said = False
+
+    def on_start(self, compiling: event.Event) -> None:
+        if not self.said and compiling.data["dispatcher"].__module__.startswith("kgalign"):
+            self.said = True
+            logging.getLogger("kgalign").warning(
+                "Compiling kgalign's kernels. This happens once, and later runs start at once."
+            )
+
+    def on_end(self, compiling: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilingNotice())
 
 
 def kernel(function: Function) -> Function:

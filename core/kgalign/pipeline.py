@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -81,7 +81,7 @@ def _as_links(seeds: Links | Iterable[tuple[str, str]]) -> Links:
     if hasattr(seeds, "__arrow_c_stream__"):
         from kgalign.formats.reading import read_links
 
-        return read_links(seeds, "seeds")
+        return read_links(cast(Any, seeds), "seeds")
     return Links.of(seeds)
 
 
@@ -97,7 +97,7 @@ def warm_up() -> None:
             graph,
             attributes=text(["label", "code"]),
             values=text(["a", "b"]),
-            literals=np.int32([[0, 0, 0], [0, 1, 1]]),
+            literals=np.array([[0, 0, 0], [0, 1, 1]], np.int32),
         )
         for graph in (task.source, task.target)
     )

@@ -1,7 +1,7 @@
 """How running work reports on itself."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 
@@ -19,3 +19,8 @@ Listener: TypeAlias = Callable[[Progress], None]
 
 def silent(progress: Progress) -> None:
     """The listener for callers who want no reports."""
+
+
+def within(listener: Listener, first: float, last: float) -> Listener:
+    """For a step that reports from 0 to 1, and is the whole's part from `first` to `last`."""
+    return lambda step: listener(replace(step, fraction=first + (last - first) * step.fraction))

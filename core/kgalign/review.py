@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 
 class Decision(BaseModel, frozen=True, extra="forbid"):
     decision: Literal["accept", "reject", "dangling"] = Field(
-        description="`accept` and `reject` name a pair. `dangling` names one entity, of either graph."
+        description="`accept` and `reject` name a pair; `dangling` names one entity."
     )
     source: str | None = None
     target: str | None = None

@@ -38,7 +38,7 @@ def sorted_order(*columns: Indices) -> Indices:
     return rows
 
 
-def run_starts(*columns: Indices) -> Indices:
+def run_starts(*columns: Indices | Offsets) -> Indices:
     """The first row of each run of equal rows."""
     new = np.zeros(len(columns[0]), np.bool_)
     new[:1] = True
@@ -57,7 +57,8 @@ def inverse(order: Indices) -> Indices:
 def ranges(first: Offsets | Indices, counts: Offsets | Indices) -> tuple[Offsets, Offsets]:
     """Runs of `counts` numbers from `first`, laid end to end: each number's run, and the number."""
     run = np.repeat(np.arange(len(counts)), counts)
-    return run, np.arange(len(run)) + (first - (np.cumsum(counts) - counts))[run]
+    before = np.cumsum(counts, dtype=np.int64) - counts
+    return run, np.arange(len(run)) + (first - before)[run]
 
 
 @inline

@@ -75,7 +75,7 @@ class Beliefs:
     arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     """What is worth keeping beside the answers, such as `source_embeddings`."""
     evidence: Mapping[str, NDArray[Any]] = field(default_factory=dict)
-    """The arrays from which any pair can be explained. The pipeline adds them if a method has none."""
+    """Arrays from which any pair can be explained. The pipeline adds them if a method has none."""
     findings: Mapping[str, Any] = field(default_factory=dict)
     """Values for fields of the summary."""
     warnings: tuple[str, ...] = ()

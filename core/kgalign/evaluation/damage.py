@@ -1,17 +1,22 @@
 """Random variations of a task with known answers, for the scorers to learn from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgalign.answer import SIDES
 from kgalign.arrays import Flags, Indices
+from kgalign.evaluation.generator import generate
 from kgalign.formats.reading import read_graph, read_ids, read_links
 from kgalign.graph.graph import Graph
+from kgalign.graph.links import Links
 from kgalign.graph.ordering import ordered
 from kgalign.graph.resolve import resolve_links
+from kgalign.graph.text import flags
 from kgalign.task import Task
 
 
@@ -28,18 +33,37 @@ class Solved:
     target_judged: Flags
 
 
+def _solved(
+    graphs: Sequence[Graph], lists: Sequence[Links], dangling: Sequence[pa.Array]
+) -> Solved:
+    source, target = (ordered(graph, side) for graph, side in zip(graphs, SIDES, strict=True))
+    links = np.concatenate([resolve_links(each, source, target, "links").pairs for each in lists])
+    judged = [
+        flags(pc.is_in(graph.ids, ids))
+        for graph, ids in zip((source, target), dangling, strict=True)
+    ]
+    judged[0][links[:, 0]] = judged[1][links[:, 1]] = True
+    return Solved(source, target, links, judged[0], judged[1])
+
+
 def read_solved(folder: Path) -> Solved:
-    source, target = (ordered(read_graph(*folder.glob(f"{side}.*")), side) for side in SIDES)
     files = [path for name in ("seeds.tsv", "gold.tsv") if (path := folder / name).exists()]
-    links = np.concatenate(
-        [resolve_links(read_links(path), source, target, path.stem).pairs for path in files]
+    return _solved(
+        [read_graph(*folder.glob(f"{side}.*")) for side in SIDES],
+        [read_links(path) for path in files],
+        [read_ids(folder / f"dangling_{side}.txt") for side in SIDES],
     )
-    judged = []
-    for column, (side, graph) in enumerate(zip(SIDES, (source, target), strict=True)):
-        dangling = read_ids(folder / f"dangling_{side}.txt")
-        judged.append(pc.is_in(graph.ids, dangling).to_numpy(zero_copy_only=False))
-        judged[-1][links[:, column]] = True
-    return Solved(source, target, links, *judged)
+
+
+def generated(entities: int, random: np.random.Generator) -> Solved:
+    task = generate(
+        entities,
+        int(random.integers(1000, 2**31)),
+        triples_per_entity=random.choice([2, 3, 5, 8]),
+        dangling=random.choice([0, 0, 0.3, 0.6]),
+    )
+    dangling = task.dangling_source, task.dangling_target
+    return _solved((task.source, task.target), (task.seeds, task.gold), dangling)
 
 
 def _part(graph: Graph, kept: Flags) -> Graph:
@@ -141,7 +165,7 @@ def seeded(solved: Solved, random: np.random.Generator) -> Task:
 def unrelated(first: Solved, second: Solved, random: np.random.Generator) -> tuple[Task, Solved]:
     """Two graphs with nothing in common, and seeds drawn at random."""
     source, target = first.source, second.target
-    count = int(min(source.entities, target.entities) * random.choice([0.01, 0.1, 0.3]))
+    count = int(min(source.entities, target.entities) * random.choice([0.005, 0.015, 0.05, 0.3]))
     ends = [random.choice(graph.entities, count, replace=False) for graph in (source, target)]
     seeds = np.stack([np.sort(ends[0]), ends[1]], axis=1).astype(np.int32)
     judged = np.ones(source.nodes, np.bool_), np.ones(target.nodes, np.bool_)

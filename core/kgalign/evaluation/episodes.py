@@ -7,7 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from kgalign.evaluation.damage import Solved, corner, damaged, read_solved, seeded, unrelated
+from kgalign.evaluation.damage import (
+    Solved,
+    corner,
+    damaged,
+    generated,
+    read_solved,
+    restricted,
+    seeded,
+    unrelated,
+)
 from kgalign.evaluation.wording import reworded
 from kgalign.task import Task
 
@@ -21,13 +30,23 @@ def structure_episodes(data: Path, random: np.random.Generator) -> Iterator[tupl
     tasks = [read_solved(data / name) for name in STRUCTURE_TASKS]
     tasks += tasks[:2]
     large = read_solved(data / LARGE_TASK)
+
+    def small(number: int) -> Solved:
+        size = random.choice([150, 600, 2000, 6000])
+        return (
+            generated(size, random)
+            if number % 2
+            else corner(tasks[random.integers(5)], size, random)
+        )
+
     for number in count():
-        solved = large if number % 12 == 6 else tasks[number % len(tasks)]
-        if number % 24 == 15:
-            yield unrelated(*random.permutation(np.array([tasks[number % 4], tasks[4]])), random)
+        if number % 15 == 4:
+            pair = (tasks[number % 4], tasks[4]) if number % 60 == 4 else (small(1), small(number))
+            yield unrelated(pair[number % 2], pair[1 - number % 2], random)
             continue
-        if number % 12 == 9:
-            solved = corner(solved, random.choice([100, 300, 1500]), random)
+        solved = (
+            large if number % 15 == 7 else small(number) if number % 5 == 3 else tasks[number % 7]
+        )
         solved = damaged(solved, random)
         yield seeded(solved, random), solved
 
@@ -37,29 +56,35 @@ def literal_episodes(data: Path, random: np.random.Generator) -> Iterator[tuple[
     pool = named.target.labels.drop_null().to_pylist()
     tasks = [named, *(read_solved(data / name) for name in STRUCTURE_TASKS[1:4])]
     records = [read_solved(data / name) for name in RECORD_TASKS]
-    for number in count():
-        if number % 10 == 0:
-            solved = named
-        elif number % 10 == 5:
-            solved = records[number // 10 % 2]
+
+    def invented(number: int) -> Solved:
+        size = random.choice([12, 60, 300, 2000, 2000, 5000, 5000, 20_000])
+        if 50 < size < 10_000 and random.random() < 0.2:
+            solved = generated(size, random)
         else:
-            solved = tasks[random.choice(4, p=[0.4, 0.3, 0.2, 0.1])]
-            solved = corner(solved, random.choice([30, 200, 2000, 5000, 5000, 20_000]), random)
-            if random.random() < 0.25:
-                source, target = (
-                    replace(g, triples=g.triples[:0]) for g in (solved.source, solved.target)
-                )
-                solved = replace(solved, source=source, target=target)
-            if number % 30 == 13:
-                sides = (
-                    reworded(task, pool, number + i)
-                    for i, task in enumerate(
-                        (solved, corner(tasks[1], solved.source.nodes, random))
-                    )
-                )
-                yield unrelated(*sides, random)
-                continue
-            solved = reworded(solved, pool, number)
-        solved = damaged(solved, random)
-        task = seeded(solved, random)
-        yield replace(task, seeds=task.seeds[:0]) if random.random() < 0.45 else task, solved
+            solved = corner(tasks[random.choice(4, p=[0.4, 0.3, 0.2, 0.1])], size, random)
+        if random.random() < 0.25:
+            source, target = (
+                replace(g, triples=g.triples[:0]) for g in (solved.source, solved.target)
+            )
+            solved = replace(solved, source=source, target=target)
+        return reworded(solved, pool, number)
+
+    for number in count():
+        if number % 15 == 4:
+            apart = _apart(invented(number), random)
+            task, solved = unrelated(apart, apart, random)
+        else:
+            real = named if number % 10 == 0 else records[number // 20 % 2]
+            solved = damaged(real if number % 20 in (0, 5, 10) else invented(number), random)
+            task = seeded(solved, random)
+        if min(solved.source.entities, solved.target.entities) > 1:
+            yield replace(task, seeds=task.seeds[:0]) if random.random() < 0.5 else task, solved
+
+
+def _apart(solved: Solved, random: np.random.Generator) -> Solved:
+    """Graphs of one kind with nothing in common: each link loses one of its ends."""
+    kept = np.ones(solved.source.nodes, np.bool_), np.ones(solved.target.nodes, np.bool_)
+    first, second = np.array_split(random.permutation(solved.links), 2)
+    kept[0][first[:, 0]] = kept[1][second[:, 1]] = False
+    return restricted(solved, *kept)

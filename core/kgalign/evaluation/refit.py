@@ -21,7 +21,7 @@ from kgalign.evaluation.damage import Solved
 from kgalign.evaluation.episodes import literal_episodes, structure_episodes
 from kgalign.matching.fitting import DanglingLesson, Fitter, matching_lesson
 from kgalign.matching.prevalence import RANGE
-from kgalign.matching.rounds import Matching
+from kgalign.matching.rounds import SEED_CREDIT, Matching
 from kgalign.matching.schedule import schedule
 from kgalign.matching.scorer import WEIGHTS, Scorer, pair_features
 from kgalign.matching.starting import start
@@ -29,8 +29,8 @@ from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.task import Pairs
 
 EPISODES = {"structure": structure_episodes, "literals": literal_episodes}
-SIZES = {"structure": (48, 24), "literals": (64, 32)}
-MOST_NODES = 3000
+SIZES = {"structure": (56, 28), "literals": (64, 32)}
+MOST_NODES, MOST_SEEDS = 3000, 600
 
 
 class Pupil:
@@ -51,18 +51,26 @@ class Pupil:
         """Keep the last round as lessons."""
         truth = np.full(solved.source.nodes, -1)
         truth[solved.links[:, 0]] = solved.links[:, 1]
-        right = truth[matching.pairs.source] == matching.pairs.target
         # Most pairs are plainly wrong. A sample of those stands for them all.
-        floor = 0.015 if len(right) > 5000 else 1
-        chance = np.where(right, 1, np.clip(matching.probability / 0.06, floor, 1)).astype(
-            np.float32
-        )
+        chance = np.clip(matching.probability / 0.06, 0.012 if len(matching.pairs) > 5000 else 1, 1)
+        chance[truth[matching.pairs.source] == matching.pairs.target] = 1
         rows = np.flatnonzero(self._random.random(len(chance)) < chance)
-        pairs = Pairs(matching.pairs.source[rows], matching.pairs.target[rows])
-        blocks = pair_features(matching.evidence, pairs, range(len(rows)))
-        features = np.concatenate([block.copy() for _, block in blocks])
+        # Some seeds too, with their credit, so that the scorer can tell the wrong ones.
+        lists = matching.pairs[rows], matching.seeds[:MOST_SEEDS]
+        offset = np.concatenate([-np.log(chance[rows]), np.full(len(lists[1]), SEED_CREDIT)])
+        features = np.concatenate(
+            [
+                block.copy()
+                for some in lists
+                for _, block in pair_features(matching.evidence, some, range(len(some)))
+            ]
+        )
+        pairs = Pairs(
+            np.concatenate([some.source for some in lists]),
+            np.concatenate([some.target for some in lists]),
+        )
         judged = solved.source_judged, solved.target_judged
-        lesson = matching_lesson(pairs, right[rows], *judged, -np.log(chance[rows]))
+        lesson = matching_lesson(pairs, truth[pairs.source] == pairs.target, *judged, offset)
         self._fitter("pairs", features, self._sizes).add(features, lesson)
 
         for i, prevalence in enumerate(matching.prevalence):
@@ -117,17 +125,14 @@ def refit(
             continue
         matching, scorer = begun.matching, pupil.scorer()
         _tell_prevalence(matching, solved, random)
+        scarce = len(task.seeds) + len(matching.pairs) < 0.03 * task.source.nodes
         rounds = (
-            2
-            if number < 2
-            else 10
-            if len(task.seeds) + len(matching.pairs) < 0.04 * len(solved.links)
-            else 5
+            2 if number < 2 else int(random.integers(9, 14) if scarce else random.integers(4, 8))
         )
         watched = {random.integers(rounds), rounds - 1}
         for played, (plan, _) in enumerate(schedule(matching, rounds, 10)):
             matching.play(scorer, plan)
-            if played in watched and len(matching.pairs) > 5:
+            if played in watched and len(matching.pairs) > 2:
                 pupil.watch(matching, solved)
         rate = 0.01 * (1 - number / episodes) + 0.0003
         loss = pupil.fitters["pairs"].train(steps * (5 if number < 2 else 1), rate)

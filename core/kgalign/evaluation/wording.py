@@ -18,8 +18,10 @@ class _Noise:
     """How one graph words one attribute: the chance of each thing befalling a value."""
 
     missing: float
+    mistaken: float
+    """Replaced by another thing's value."""
     unrelated: float
-    """Replaced by another thing's value, as by a translation or an error."""
+    """Replaced by other words, as in a translation."""
     shortened: float
     misspelt: float
     typos: float
@@ -28,6 +30,8 @@ class _Noise:
     def __call__(self, value: str, others: list[str], random: Random) -> str:
         if random.random() < self.missing:
             return ""
+        if random.random() < self.mistaken:
+            value = random.choice(others)
         if random.random() < self.unrelated:
             words = [random.choice(random.choice(others).split()) for _ in value.split()]
             value = " ".join(
@@ -54,6 +58,7 @@ class _Noise:
 def _noise(random: Random, *, name: bool) -> _Noise:
     return _Noise(
         missing=random.choice([0, 0, 0, 0, 0.1, 0.5, 0.95] if name else [0, 0, 0.1, 0.3, 0.6]),
+        mistaken=random.choice([0, 0, 0, 0.01, 0.04]),
         unrelated=random.choice(
             [0, 0, 0.01, 0.05, 0.1, 0.3, 0.7] if name else [0, 0.02, 0.05, 0.2]
         ),
@@ -122,6 +127,8 @@ def reworded(solved: Solved, pool: list[str], seed: int) -> Solved:
             noise = _noise(random, name=attribute == "label")
             if graph is graphs[1] and random.random() < 0.6:
                 noise = replace(noise, unrelated=0, misspelt=0, shortened=0)
+            elif random.random() < 0.3:
+                noise = replace(noise, unrelated=0, misspelt=0, shortened=0, missing=0)
             columns[attribute] = [
                 noise(values[number], values, random) for number in numbers.tolist()
             ]

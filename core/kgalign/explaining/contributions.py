@@ -8,11 +8,9 @@ from kgalign.arrays import Floats
 from kgalign.matching.network import Network
 from kgalign.signals.literals.fields import FIELD_FEATURES
 from kgalign.signals.literals.likeness import LIKENESS_FEATURES
-from kgalign.signals.structure.comparison import (
-    RELATION_FEATURES,
-    SKETCH_FEATURES,
-    WITNESS_FEATURES,
-)
+from kgalign.signals.structure.comparison import SKETCH_FEATURES
+from kgalign.signals.structure.profiles import RELATION_FEATURES
+from kgalign.signals.structure.witnesses import WITNESS_FEATURES
 
 PRIOR, SHARED, MISSING = "prior", "shared neighbours", "missing neighbours"
 KINDS = {
@@ -25,7 +23,12 @@ KINDS = {
         ),
         "contradictions",
     ),
-    "relations used": tuple(name for name in RELATION_FEATURES if name != "contradictions"),
+    "relations used": (
+        *RELATION_FEATURES[:-1],
+        "source_expected_relations",
+        "target_expected_relations",
+        "size_gap",
+    ),
     "wider surroundings": SKETCH_FEATURES,
     "names": tuple(f"name_{name}" for name in LIKENESS_FEATURES),
     "values": (*(f"description_{name}" for name in LIKENESS_FEATURES), *FIELD_FEATURES),

@@ -21,7 +21,7 @@ def _values(graphs: tuple[Graph, Graph], kept: Kept, pair: Pairs) -> list[Compar
     if not (literals := kept.literals):
         return []
     weights = literals.weigh_fields(
-        pair.source, pair.target, np.zeros((2, len(FIELD_FEATURES) + 1), np.float32)[:, 1:]
+        pair.source, pair.target, np.zeros((1, len(FIELD_FEATURES)), np.float32)
     )
     source = graphs[0], kept.structure.source.graph, literals.source, int(pair.source[0])
     target = graphs[1], kept.structure.target.graph, literals.target, int(pair.target[0])
@@ -55,7 +55,7 @@ def explain(alignment: Alignment, x: int, y: int) -> Explanation:
     listed += [c for c in target.candidates if c.entity == source.entity]
     probability = listed[0].probability if listed else 0.0
     if probability:
-        # The answers are rounded, so a probability of 1 stands for any log-odds past the last place.
+        # Answers are rounded, so a probability of 1 stands for any log-odds past the last place.
         own, bounded = sum(parts.values()), min(probability, 1 - 0.5 / 10**DECIMALS)
         final = math.log(bounded / (1 - bounded))
         if source.origin != "predicted":

@@ -31,7 +31,7 @@ class Kept:
 def _flat(name: str, value: Any) -> dict[str, NDArray[Any]]:
     if isinstance(value, np.ndarray):
         return {name: value}
-    parts = value._asdict() if isinstance(value, tuple) else vars(value)
+    parts = value._asdict() if hasattr(value, "_asdict") else vars(value)
     return {
         k: v for field, part in parts.items() for k, v in _flat(f"{name}.{field}", part).items()
     }

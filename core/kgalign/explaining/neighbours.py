@@ -7,8 +7,9 @@ from kgalign.arrays import Floats, Offsets
 from kgalign.explaining.paths import relation_name
 from kgalign.explanation import MissingNeighbour, Node, SharedNeighbour
 from kgalign.graph.graph import Graph
-from kgalign.signals.structure.comparison import WITNESS_FEATURES, Standing, witness_features
 from kgalign.signals.structure.signal import StructureEvidence
+from kgalign.signals.structure.standing import Standing
+from kgalign.signals.structure.witnesses import WITNESS_FEATURES, witness_features
 from kgalign.sorting import ranges
 
 MOST = 50

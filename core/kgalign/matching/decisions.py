@@ -42,8 +42,8 @@ def with_decisions(task: Task, decisions: Sequence[Decision]) -> Task:
     if clash.any():
         source, target = seeds[clash.argmax()]
         raise InputError(
-            f"The link of {task.source.ids[source].as_py()!r} and {task.target.ids[target].as_py()!r}"
-            " contradicts a seed or another decision.",
+            f"The link of {task.source.ids[source].as_py()!r} and "
+            f"{task.target.ids[target].as_py()!r} contradicts a seed or another decision.",
             part="decisions",
         )
     return task

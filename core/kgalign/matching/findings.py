@@ -52,8 +52,8 @@ def _diagnosis(task: Task, structure: StructureEvidence, has_literals: bool) -> 
     seen, together = structure.table.source_seen.sum() / 2, structure.table.together.sum() / 2
     if seen >= 10 and together < 0.15 * seen:
         return (
-            f"Of {seen:,.0f} edges between matched source entities, only {together:,.0f} recur in the"
-            " target. The graphs seem unrelated, or the seeds are wrong."
+            f"Of {seen:,.0f} edges between matched source entities, only {together:,.0f} recur in"
+            " the target. The graphs seem unrelated, or the seeds are wrong."
         )
     if has_literals:
         return (
@@ -61,8 +61,9 @@ def _diagnosis(task: Task, structure: StructureEvidence, has_literals: bool) -> 
             " different things. If they do not, give more seeds."
         )
     return (
-        f"{len(task.seeds):,} seeds share too few neighbours to tell other entities apart, and there"
-        " are no names or values to compare. Give more seeds, best for well-connected entities, or labels."
+        f"The {len(task.seeds):,} seeds share too few neighbours to tell other entities apart, and"
+        " there are no names or values to compare. The graphs may be unrelated. If they are not,"
+        " add labels, or give more seeds, best for well-connected entities."
     )
 
 

@@ -1,7 +1,8 @@
 """Fitting a Network, with torch. Only the commands that refit shipped weights import this."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, cast
 
 import numpy as np
 import torch
@@ -102,7 +103,7 @@ def _squashed(values: Tensor) -> Tensor:
 
 
 class Fitter:
-    """Learns from a growing list of lessons. `sample` holds typical features, to set their scales."""
+    """Learns from a growing list of lessons. `sample` is typical features, to set their scales."""
 
     def __init__(self, sample: Floats, sizes: tuple[int, int] = (48, 24)) -> None:
         torch.manual_seed(0)
@@ -136,7 +137,7 @@ class Fitter:
             inputs, lesson = self._lessons[self._random.integers(len(self._lessons))]
             loss = lesson.loss(self._log_odds(inputs.float()))
             self._optimiser.zero_grad()
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             nn.utils.clip_grad_norm_(self._parameters, 1)
             self._optimiser.step()
             self._averaged.update_parameters(self._layers)
@@ -152,7 +153,7 @@ class Fitter:
     @torch.no_grad()
     def network(self) -> Network:
         """The weights so far, with the inputs' standardisation folded in."""
-        one, two, last = self._averaged.module.children()
+        one, two, last = cast(Iterable[nn.Linear], self._averaged.module.children())
         features = len(self._scale)
         padding = (0, -features % UNROLL)
         first = one.weight / self._spread

@@ -17,7 +17,10 @@ RANGE = (0.02, 0.99)
 FIRST_GUESS = 0.7
 POOLING = 30
 """A band borrows this many nodes' worth of the whole graph's share."""
-STEPS = 2
+SEEDS_NEEDED = 80
+"""In one band, for their count to weigh as much as the nodes' own chances."""
+STEPS = 3
+"""Of expectation-maximisation, each time that the share is revised."""
 SURE = 5.0
 """Log-odds above which a pair is all but always right."""
 
@@ -36,7 +39,8 @@ class Prevalence:
 
     def log_odds(self) -> Floats:
         """(nodes,)"""
-        return np.log(self.share / (1 - self.share)).astype(np.float32).take(self.band)
+        by_band: Floats = np.log(self.share / (1 - self.share), dtype=np.float32)
+        return by_band.take(self.band)
 
     def count(self, weights: Floats | Flags) -> Floats:
         """(bands,) sums of a value of nodes."""
@@ -99,5 +103,5 @@ def revised(prevalence: Prevalence, dangling: Floats, seeds: SeedShare) -> Preva
         )
         counterparts = prevalence.count(weighed / (weighed + dangling + 1e-9))
     seeded = prevalence.count(prevalence.is_seed)
-    weight = seeds.trust * (seeded + 1) / (seeded + 5)
+    weight = seeds.trust * seeded / (seeded + SEEDS_NEEDED)
     return prevalence.counted(weight * seeded * (1 / seeds.share - 1) + (1 - weight) * counterparts)

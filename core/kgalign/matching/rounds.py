@@ -1,21 +1,20 @@
 """Matching in rounds: each round's likely pairs are evidence in the next."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from kgalign.answer import SIDES
-from kgalign.arrays import Flags, Floats
+from kgalign.arrays import Flags, Floats, Offsets
 from kgalign.compute import in_parallel
 from kgalign.matching.assignment import assign
 from kgalign.matching.prevalence import Prevalence, revised, seed_share
 from kgalign.matching.scorer import Outcome, Scorer, dangling_if_unmatched, outcome, score_pairs
 from kgalign.signals.signal import (
     KNOWN,
+    Advice,
     Evidence,
     Likely,
+    Plan,
     Signal,
-    Wanted,
     distinct_pairs,
     pair_keys,
 )
@@ -28,19 +27,8 @@ WORTH_KEEPING = 0.003
 SETTLED = 0.98
 """Nodes matched above this look for no other candidates, except in a thorough round."""
 ANCHOR_BELIEF = 0.85
-SEED_CREDIT = np.float32(6.5)
+SEED_CREDIT = np.float32(11)
 """What being given as a seed adds to a pair's log-odds, when the seed is checked."""
-
-
-@dataclass(frozen=True)
-class Plan:
-    """How to play a round."""
-
-    keep: int
-    """Candidates that each node proposes."""
-    optimism: float = 0
-    """Added to all log-odds, so that matches spread from few seeds."""
-    thorough: bool = False
 
 
 class Matching:
@@ -71,22 +59,23 @@ class Matching:
             np.ones(len(pairs), np.float32),
         )
 
-    def look(self, plan: Plan) -> Pairs:
+    def look(self, plan: Plan, *more: Offsets) -> Pairs:
         """Renew the evidence, and give the next candidates."""
-        likely = self._likely()
-        wanted = Wanted(self._available(plan), plan.thorough, plan.keep)
+        likely = self._likely(plan)
         kept = self.pairs[np.flatnonzero(self.probability > WORTH_KEEPING)]
-        keys, self.evidence = [pair_keys(kept.source, kept.target)], []
+        keys, self.evidence = [pair_keys(kept.source, kept.target), *more], []
         for signal in self.signals:
-            evidence, proposed = signal.look(likely, wanted)
+            evidence, proposed = signal.look(likely, plan)
             self.evidence.append(evidence)
             keys += proposed
         pairs = distinct_pairs(keys)
         return pairs[self._reviewed.allows(pairs)] if self._reviewed else pairs
 
-    def play(self, scorer: Scorer, plan: Plan) -> None:
-        self.pairs = self.look(plan)
+    def play(self, scorer: Scorer, plan: Plan, *advice: Advice) -> None:
+        self.pairs = self.look(plan, *(each.candidates for each in advice))
         self.log_odds, self.support = score_pairs(scorer, self.evidence, self.pairs)
+        for each in advice:
+            self.log_odds += each.log_odds(self.pairs)
         sizes = (len(side.band) for side in self.prevalence)
         self.probability = assign(self.pairs, self.log_odds + np.float32(plan.optimism), *sizes)
 
@@ -121,7 +110,7 @@ class Matching:
             source[self.pairs.source[settled]] = target[self.pairs.target[settled]] = False
         return source, target
 
-    def _likely(self) -> Likely:
+    def _likely(self, plan: Plan) -> Likely:
         rows = np.flatnonzero(self.probability > LIKELY)
         known = np.full(len(self.seeds), KNOWN, np.float32)
         return Likely(
@@ -131,4 +120,5 @@ class Matching:
             np.concatenate([known, self.support[rows].clip(max=KNOWN / 2)]),
             len(self.seeds),
             (self.prevalence[0].log_odds(), self.prevalence[1].log_odds()),
+            self._available(plan),
         )

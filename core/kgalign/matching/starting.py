@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kgalign.arrays import Offsets
 from kgalign.compute import in_parallel
 from kgalign.matching.prevalence import first_guess
 from kgalign.matching.rounds import Matching
@@ -11,6 +12,7 @@ from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.progress import Listener, Progress, silent
 from kgalign.signals.literals import meanings
 from kgalign.signals.literals.corpus import read_corpus
+from kgalign.signals.literals.lookalikes import Nodes
 from kgalign.signals.literals.signal import Literals
 from kgalign.signals.signal import Signal
 from kgalign.signals.structure.layout import layout
@@ -54,12 +56,15 @@ def start(task: Task, settings: EvidenceSettings, listener: Listener = silent) -
     used += ["values"] * bool(len(corpus.descriptions.gram)) + ["shared ids"] * bool(
         len(corpus.twins)
     )
-    vectors, near = np.zeros((len(corpus.written_names), 0), np.int8), []
+    vectors = np.zeros((len(corpus.written_names), 0), np.int8)
+    near: list[Offsets] = []
     if meanings.wanted(corpus, settings):
         listener(Progress("encoding names", 0.03))
         vectors, near = meanings.meanings(corpus, settings)
         used.append("name meanings")
-    literals = Literals(corpus, [side.is_open for side in prevalence], vectors, near)
+    is_open = np.concatenate([side.is_open for side in prevalence])
+    is_entity = np.concatenate([np.arange(graph.nodes) < graph.entities for graph in graphs])
+    literals = Literals(corpus, Nodes(is_open, is_entity, task.source.nodes, seeds), vectors, near)
     matching = Matching(seeds, literals.anchors, [*signals, literals], prevalence, task.reviewed)
     if not len(seeds) + len(literals.candidates):
         used = []

@@ -10,6 +10,7 @@ from kgalign.task import Beliefs, Task
 
 LITTLE = 0.05
 """Matching less than this share of the smaller graph's other entities calls for a reason."""
+UNEXPLAINED = "Little was matched. The graphs may be unrelated, or the seeds wrong or too few."
 
 
 def _counts(answers: Answers) -> VerdictCounts:
@@ -36,7 +37,7 @@ def summarise(
     else:
         findings.setdefault(
             "diagnosis",
-            "The seeds led to few other matches. The graphs may be unrelated, or the seeds wrong or too few.",
+            UNEXPLAINED,
         )
     return Summary(
         **findings,

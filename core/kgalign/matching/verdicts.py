@@ -37,13 +37,12 @@ def _best(own: Indices, score: Floats, start: Offsets, best: Indices, kept: Floa
 
 
 def _candidates(view: _View, score: Floats, top_k: int) -> Candidates:
-    own, other, probability = view.own, view.other, view.probability
-    if not (ranked := score > -np.inf).all():
-        own, other, probability, score = (a[ranked] for a in (own, other, probability, score))
+    ranked = slice(None) if score.min(initial=0) > -np.inf else score > -np.inf
+    own, other, probability = view.own[ranked], view.other[ranked], view.probability[ranked]
     counts = np.minimum(np.diff(offsets(own, view.graph.entities)), top_k)
     start = np.concatenate([[0], np.cumsum(counts)])
     best, kept = np.empty(start[-1], np.int32), np.full(start[-1], -np.inf, np.float32)
-    _best(own, score, start, best, kept)
+    _best(own, score[ranked], start, best, kept)
     return Candidates(start, other.take(best), probability.take(best).round(DECIMALS))
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from kgalign.errors import InputError
 from kgalign.explaining.keeping import keep
 from kgalign.matching.findings import findings
-from kgalign.matching.rounds import Plan
 from kgalign.matching.schedule import schedule
 from kgalign.matching.scorer import Scorer
 from kgalign.matching.starting import Start, start
 from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.progress import Listener, Progress
+from kgalign.signals.signal import Plan
 from kgalign.task import Beliefs, Task
 
 
@@ -38,11 +38,15 @@ def play(task: Task, settings: EvidenceSettings, listener: Listener) -> Start:
 def conclude(task: Task, played: Start) -> Beliefs:
     matching = played.matching
     found = findings(task, matching)
-    doubts = f"The evidence contradicts {(matching.seed_belief < 0.5).sum():,} seeds. They stay matched; the summary's doubtful_seeds lists them."
+    doubts = (
+        f"The evidence contradicts {(matching.seed_belief < 0.5).sum():,} of the seeds. They stay"
+        " matched; the summary lists them."
+    )
     return Beliefs(
         matching.pairs,
         matching.probability,
-        *matching.dangling,
+        matching.dangling[0],
+        matching.dangling[1],
         evidence=keep(Scorer.shipped(played.scorer).pairs, matching.evidence),
         findings={"method": "evidence", "signals": played.signals, **found},
         warnings=(doubts,) * bool(found["doubtful_seeds"]),
@@ -54,7 +58,7 @@ def with_evidence(task: Task, beliefs: Beliefs) -> Beliefs:
     settings = EvidenceSettings(names=False, literals=False, shared_ids="ignore")
     begun = start(task, settings)
     begun.matching.adopt(beliefs.pairs, beliefs.probability)
-    begun.matching.look(Plan(keep=1))
+    begun.matching.look(Plan(keep=1, least=1))
     found = {"relations": findings(task, begun.matching)["relations"], "signals": ["embeddings"]}
     evidence = keep(Scorer.shipped(begun.scorer).pairs, begun.matching.evidence)
     return replace(beliefs, evidence=evidence, findings={**found, **beliefs.findings})

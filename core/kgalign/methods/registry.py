@@ -7,6 +7,7 @@ from typing import Any
 
 from kgalign.errors import InputError
 from kgalign.methods.evidence_settings import EvidenceSettings
+from kgalign.methods.fused_settings import FusedSettings
 from kgalign.neural import settings as neural
 from kgalign.neural.plugins import installed_models
 from kgalign.neural.suggestions import suggestions
@@ -36,12 +37,19 @@ def _neural(description: str, settings: type[neural.NeuralSettings]) -> Method:
 def _built_in() -> dict[str, Method]:
     return {
         "auto": Method(
-            "Picks the method from the data.", EvidenceSettings, "kgalign.methods.evidence:run"
+            "`evidence`, refined by `fused` where that pays.",
+            EvidenceSettings,
+            "kgalign.methods.auto:run",
         ),
         "evidence": Method(
-            "Weighs matched neighbours and agreeing relations. Takes seconds on a CPU.",
+            "Weighs matched neighbours, relations, names and values. Takes seconds on a CPU.",
             EvidenceSettings,
             "kgalign.methods.evidence:run",
+        ),
+        "fused": Method(
+            "`evidence` with Dual-AMN's embeddings as one more signal. Best on a GPU.",
+            FusedSettings,
+            "kgalign.methods.fused:run",
         ),
         "wogcl": _neural(
             "WOGCL: a gated encoder, PageRank similarity and iterative learning.",

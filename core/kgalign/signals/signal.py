@@ -34,16 +34,24 @@ class Likely:
     seeds: int
     prevalence: tuple[Floats, Floats]
     """(nodes,) for each side, the prior log-odds of having a counterpart."""
-
-
-@dataclass(frozen=True, eq=False)
-class Wanted:
-    """Which candidates to propose. Flags are (nodes,) for each side."""
-
     available: tuple[Flags, Flags]
-    thorough: bool
-    """Whether to look again even for the nodes whose surroundings have hardly changed."""
+    """(nodes,) for each side, the nodes that may get new candidates."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to play a round."""
+
     keep: int
+    """Candidates that each node proposes."""
+    least: int
+    """The same for a node that probably has no counterpart."""
+    strays: int = 0
+    """Further candidates for a node whose neighbours have led to nothing."""
+    optimism: float = 0
+    """Added to all log-odds, so that matches spread from few seeds."""
+    thorough: bool = False
+    """Whether every node looks for candidates, however settled it is."""
 
 
 class Evidence(Protocol):
@@ -57,8 +65,16 @@ class Evidence(Protocol):
 
 
 class Signal(Protocol):
-    def look(self, likely: Likely, wanted: Wanted) -> tuple[Evidence, list[Offsets]]:
+    def look(self, likely: Likely, plan: Plan) -> tuple[Evidence, list[Offsets]]:
         """The evidence, and candidates as `pair_keys`."""
+
+
+class Advice(Protocol):
+    """A signal that the scorer knows nothing of, and whose log-odds are added to the scorer's."""
+
+    candidates: Offsets
+
+    def log_odds(self, pairs: Pairs) -> Floats: ...
 
 
 def pair_keys(source: Indices, target: Indices) -> Offsets:

@@ -7,8 +7,9 @@ import pytest
 
 from kgalign.explaining.keeping import restore
 from kgalign.matching.scorer import pair_features
+from kgalign.signals.signal import distinct_pairs
 from kgalign.signals.structure.agreement import correspondences
-from kgalign.signals.structure.proposals import available, propose
+from kgalign.signals.structure.proposals import Query, available, propose
 from kgalign.task import Pairs
 from tests.core.graphs import aligned
 
@@ -52,7 +53,7 @@ def test_the_layout_lists_every_arc_with_its_fan(evidence, arcs):
 
 def test_agreement_counts_the_edges_that_recur(evidence, arcs):
     found, expected = evidence.source.found, Counter()
-    for x, a in ((x, a) for x in np.flatnonzero(found.best >= 0) for a in arcs[0][x]):
+    for x, a in ((i, j) for i in np.flatnonzero(found.best >= 0) for j in arcs[0][i]):
         for own in arcs[0][x][a]:
             for other in arcs[1][found.best[x]].get(found.best[a], ()):
                 expected[own, other] += found.certainty[x] * found.certainty[a]
@@ -65,14 +66,13 @@ def test_agreement_counts_the_edges_that_recur(evidence, arcs):
 def test_with_room_enough_every_node_one_match_away_is_proposed(evidence, arcs):
     source, target, appeal = evidence.source, evidence.target, np.ones(2000, np.float32)
     offered, queries = available(target.graph, target.found, appeal), np.arange(300, dtype=np.int32)
-    best = propose(
-        source.graph, source.found, offered, appeal, evidence.table, queries, 2000, from_source=True
-    )
-    for x, row in enumerate(best):
+    query = Query(queries, np.full(300, 2000, np.int32), from_source=True, split_ties=True)
+    pairs = distinct_pairs(propose(source.graph, source.found, offered, evidence.table, query))
+    for x in queries:
         partners = [item for a in arcs[0][x] for item in beliefs(source.found, a).items()]
         reachable = {y for b, _ in partners for y in arcs[1][b]}
         uncrowded = {y for b, p in partners if len(arcs[1][b]) <= 150 * p for y in arcs[1][b]}
-        assert uncrowded <= set(row[row >= 0].tolist()) <= reachable
+        assert uncrowded <= set(pairs.target[pairs.source == x].tolist()) <= reachable
 
 
 def test_shared_neighbours_are_summed_for_hubs_and_leaves_alike(evidence, arcs):

@@ -106,7 +106,7 @@ def read_corpus(
         np.bincount(s.facts.node[s.is_name], minlength=g.nodes) > 0
         for s, g in zip(sides, graphs, strict=True)
     ]
-    # Names have their own view. Where one graph mostly lacks them, its other attributes may hold them.
+    # Names have their own view, unless one graph lacks them: another attribute may hold them there.
     names_apart = all(
         2 * has.sum() > np.count_nonzero(np.bincount(side.facts.node))
         for has, side in zip(named, sides, strict=True)
@@ -147,7 +147,7 @@ def read_corpus(
         values,
         _node_vectors(spellings, task, name_parts, letters=True),
         pa.concat_arrays([side.written_names for side in sides]),
-        _node_vectors(spellings, task, described, letters=terse),
+        _node_vectors(spellings, task, described, letters=bool(terse)),
         Pairs(*twins),
         scripts_differ,
     )

@@ -27,7 +27,7 @@ class Vectors(NamedTuple):
 
 
 @inline
-def _key(row: int, value: int, bits: int, depth: int) -> int:
+def _key(row: int, value: int, bits: int, depth: int) -> np.int64:
     gram = (value ^ value >> 29) * 0x2545F4914F6CDD1D >> 20 & (1 << bits) - 1
     return (np.int64(row) << bits | gram) << 2 | depth
 
@@ -110,7 +110,7 @@ def vectorise(
     )
     vectors = Vectors(np.concatenate([[0], counts.cumsum()]), gram, weight)
     # Small graphs are too small a sample to tell rare from common, hence the floor on their size.
-    documents = np.float32(max(np.count_nonzero(counts), 50) + 2)
+    documents = np.float32(max(int(np.count_nonzero(counts)), 50) + 2)
     _weigh(vectors, np.log(documents / (1 + np.bincount(gram).astype(np.float32))))
     return vectors
 

@@ -42,9 +42,9 @@ def names_in_ids(graph: Graph, unnamed: Flags) -> tuple[Indices, pa.Array]:
 
 def shared_iris(source: Graph, target: Graph) -> tuple[Indices, Indices, pa.Array]:
     """The nodes of each graph that have the same absolute IRI, and its scheme and host."""
-    nodes = np.flatnonzero(flags(pc.match_substring(source.ids, ":")))
+    nodes = np.flatnonzero(flags(pc.match_substring(source.ids, ":"))).astype(np.int32)
     nodes = nodes[flags(pc.match_substring_regex(source.ids.take(nodes), _GLOBAL))]
     twin = positions(source.ids.take(nodes), target.ids) if len(nodes) else nodes
-    nodes, twin = nodes[twin >= 0].astype(np.int32), twin[twin >= 0].astype(np.int32)
+    nodes, twin = nodes[twin >= 0], twin[twin >= 0]
     hosts = pc.extract_regex(source.ids.take(nodes), r"^(?P<host>urn:[^:]*|[^/]*//[^/]*)")
     return nodes, twin, text(hosts.field("host"))

@@ -5,13 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kgalign.arrays import Flags, Floats, Indices, Offsets
+from kgalign.arrays import Flags, Floats, Indices
 from kgalign.compute import in_parallel, inline, kernel, shares
-from kgalign.signals.literals.blocking import likest
 from kgalign.signals.literals.grams import Vectors, overlap
-from kgalign.signals.signal import distinct_pairs, pair_keys
-from kgalign.sorting import offsets, sorted_order
-from kgalign.task import Pairs
 
 LIKENESS_FEATURES = (
     "compared",
@@ -24,7 +20,6 @@ LIKENESS_FEATURES = (
     "target_namesakes",
     "usual",
 )
-SEARCHED, KEPT = 10, 5
 LEVELS = 64
 
 
@@ -83,7 +78,7 @@ def measure(view: Likeness, left: Indices, right: Indices) -> Floats:
 def compare_texts(
     view: Likeness, usual: Floats, sources: Indices, targets: Indices, shift: int, features: Floats
 ) -> None:
-    """Write LIKENESS_FEATURES. `usual` is the share of matches that are less alike than each level."""
+    """Write LIKENESS_FEATURES. `usual` is the share of matches below each level of likeness."""
     start = view.vectors.start
     for pair in range(len(sources)):
         x, y, out = sources[pair], targets[pair] + shift, features[pair]
@@ -99,41 +94,6 @@ def compare_texts(
 
 def present(view: Likeness) -> Flags:
     return np.diff(view.vectors.start) > 0
-
-
-def search(
-    vectors: Vectors, meanings: NDArray[np.int8], is_open: Flags, shift: int, more: list[Offsets]
-) -> tuple[Likeness, Pairs, Floats]:
-    """The view, the pairs of open nodes that read most alike, and their likeness.
-
-    `shift` is the row of the target's first node. `more` holds pairs found by other means.
-    """
-    view = Likeness(vectors, meanings, *np.zeros((3, len(is_open)), np.float32))
-    rows = np.flatnonzero(is_open & present(view)).astype(np.int32)
-    sources, targets = rows[rows < shift], rows[rows >= shift]
-    forward, backward = (
-        likest(vectors, sources, targets, SEARCHED),
-        likest(vectors, targets, sources, SEARCHED),
-    )
-    keys = [
-        pair_keys(sources[:, None], forward - shift)[forward >= 0],
-        pair_keys(backward, targets[:, None] - shift)[backward >= 0],
-    ]
-    pairs = distinct_pairs([*keys, *more])
-    ends = pairs.source, pairs.target + np.int32(shift)
-    value = measure(view, *ends)
-    kept = np.zeros(len(pairs), np.bool_)
-    unlikeness = ((1 - value.clip(max=1)) * 2**18).astype(np.int32)
-    for row in ends:
-        order = sorted_order(row, unlikeness)
-        rank = np.arange(len(row)) - offsets(row, len(is_open))[row[order]]
-        for place, scores in enumerate((view.best, view.second)):
-            scores[row[order[rank == place]]] = value[order[rank == place]]
-        tied = value > 0.95 * view.best[row]
-        view.namesakes[:] += np.bincount(row[tied], minlength=len(is_open))
-        kept[order[rank < KEPT]] = True
-        kept |= tied
-    return view, Pairs(pairs.source[kept], pairs.target[kept]), value[kept]
 
 
 def usual_likeness(view: Likeness, left: Indices, right: Indices) -> tuple[Floats, Floats]:

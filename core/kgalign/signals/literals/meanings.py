@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgalign.arrays import Offsets
+from kgalign.graph.text import flags
 from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.signals.literals.blocking import likest
 from kgalign.signals.literals.corpus import Corpus
 from kgalign.signals.literals.grams import cosines
-from kgalign.signals.literals.likeness import MEANING_LENGTH, SEARCHED
+from kgalign.signals.literals.likeness import MEANING_LENGTH
+from kgalign.signals.literals.lookalikes import SEARCHED
 from kgalign.signals.signal import pair_keys
 
 SAMPLE = 300
@@ -40,7 +42,7 @@ def meanings(corpus: Corpus, settings: EvidenceSettings) -> tuple[NDArray[np.int
     from kgalign.search.settings import SearchSettings
 
     shift = len(corpus.source.start) - 1
-    rows = np.flatnonzero(corpus.written_names.is_valid().to_numpy(zero_copy_only=False))
+    rows = np.flatnonzero(flags(corpus.written_names.is_valid())).astype(np.int32)
     names = corpus.written_names.drop_null().dictionary_encode()
     vectors = encode(names.dictionary.to_pylist(), settings.name_encoder, "auto")[
         names.indices.to_numpy()

@@ -63,7 +63,7 @@ def _distinct(facts: Facts) -> Facts:
 def records(
     own: Facts, attributes: int, kept_home: Flags, passed_on: Flags, named: Flags, graph: Layout
 ) -> Records:
-    """Of the rows of `own`, `kept_home` go in their node's record, and neighbours reach `passed_on`.
+    """Of the rows of `own`, a node records those `kept_home`, and neighbours reach `passed_on`.
 
     Two named nodes are things in their own right and exchange nothing: structure speaks for them.
     """

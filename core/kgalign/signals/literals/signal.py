@@ -15,11 +15,11 @@ from kgalign.signals.literals.likeness import (
     LIKENESS_FEATURES,
     Likeness,
     compare_texts,
-    search,
     usual_likeness,
 )
+from kgalign.signals.literals.lookalikes import Nodes, lookalikes
 from kgalign.signals.literals.records import Records
-from kgalign.signals.signal import Likely, Wanted, Writer, distinct_pairs, pair_keys
+from kgalign.signals.signal import Likely, Plan, Writer, distinct_pairs, pair_keys
 from kgalign.task import Pairs
 
 VIEWS = ("name", "description")
@@ -28,6 +28,8 @@ FEATURES = (
     *FIELD_FEATURES,
     *(f"usual_{view}_{figure}" for view in VIEWS for figure in ("low", "middle")),
     "usual_fields_for",
+    *(f"{view}s_{degree}" for view in VIEWS for degree in ("alike", "equal")),
+    "anchored",
     "log_nodes",
 )
 SAMPLE = 4000
@@ -82,27 +84,29 @@ class LiteralEvidence(NamedTuple):
 
 class Literals:
     def __init__(
-        self, corpus: Corpus, is_open: list[Flags], meanings: NDArray[np.int8], near: list[Offsets]
+        self, corpus: Corpus, nodes: Nodes, meanings: NDArray[np.int8], near: list[Offsets]
     ) -> None:
-        """`meanings` has a row, perhaps empty, for each node's name. `near` are the pairs closest in it."""
-        self.corpus, self._shift = corpus, len(is_open[0])
-        rows = np.concatenate(is_open)
-        found = (
-            search(corpus.names, meanings, rows, self._shift, near),
-            search(corpus.descriptions, np.zeros((len(rows), 0), np.int8), rows, self._shift, []),
-        )
-        self._views = [view for view, _, _ in found]
-        twins = corpus.twins
-        both_open = is_open[0][twins.source] & is_open[1][twins.target]
-        twins = Pairs(twins.source[both_open], twins.target[both_open])
-        lists = [twins, *(pairs for _, pairs, _ in found)]
+        """`meanings` has a row, perhaps empty, for each node. `near` are the pairs closest in it."""
+        self.corpus, self._shift = corpus, nodes.shift
+        names = lookalikes(corpus.names, meanings, near, nodes)
+        texts = lookalikes(corpus.descriptions, np.zeros((len(meanings), 0), np.int8), [], nodes)
+        self._views = names.view, texts.view
+        is_open = np.split(nodes.is_open, [nodes.shift])
+        twins = corpus.twins[is_open[0][corpus.twins.source] & is_open[1][corpus.twins.target]]
+        lists = twins, names.pairs, texts.pairs
         self.candidates = distinct_pairs([pair_keys(p.source, p.target) for p in lists])
-        self.anchors = _first_come(
-            [*(_outstanding(*view, self._shift) for view in reversed(found)), twins], is_open
-        )
+        self.anchors = _first_come([texts.outstanding, names.outstanding, twins], is_open)
         """One-to-one pairs that the literals alone make likely: where matching starts."""
+        # Unrelated graphs have lookalikes too, but few that are all but equal.
+        share = [
+            np.mean(view.best[nodes.is_open] > level) if nodes.is_open.any() else 0
+            for view in self._views
+            for level in (0.6, 0.95)
+        ]
+        smaller = min(int(flags.sum()) for flags in is_open)
+        self._overall = [*share, len(self.anchors) / (smaller + 1), min(np.log10(smaller + 1), 4.3)]
 
-    def look(self, likely: Likely, wanted: Wanted) -> tuple[LiteralEvidence, list[Offsets]]:
+    def look(self, likely: Likely, plan: Plan) -> tuple[LiteralEvidence, list[Offsets]]:
         sure = np.flatnonzero(likely.belief > 0.5)
         sample = np.random.default_rng(0).permutation(sure)[:SAMPLE]
         sample = sample[np.argsort(likely.belief[sample] < 0.8, kind="stable")]
@@ -110,7 +114,6 @@ class Literals:
         fields = learn_fields(corpus.source, corpus.target, corpus.values, xs, ys)
         usual = [usual_likeness(view, xs, ys + np.int32(self._shift)) for view in self._views]
         expected = fields.agreed.sum() / max(fields.compared.max(initial=0), 1)
-        nodes = np.log10(min(len(flags) for flags in wanted.available))
         evidence = LiteralEvidence(
             self._views[0],
             self._views[1],
@@ -119,20 +122,11 @@ class Literals:
             corpus.target,
             corpus.values,
             fields,
-            np.concatenate(
-                [usual[0][1], usual[1][1], [expected, min(nodes, 4.3)]], dtype=np.float32
-            ),
+            np.concatenate([usual[0][1], usual[1][1], [expected], self._overall], dtype=np.float32),
         )
         source, target = self.candidates.source, self.candidates.target
-        rows = wanted.available[0][source] & wanted.available[1][target]
+        rows = likely.available[0][source] & likely.available[1][target]
         return evidence, [pair_keys(source[rows], target[rows])]
-
-
-def _outstanding(view: Likeness, pairs: Pairs, value: Floats, shift: int) -> Pairs:
-    """Pairs that read alike, and clearly more so than either's next best."""
-    rival = np.maximum(view.second[pairs.source], view.second[pairs.target + shift])
-    rows = (value > 0.4) & (value > 1.1 * rival + 0.02)
-    return Pairs(pairs.source[rows], pairs.target[rows])
 
 
 def _first_come(lists: list[Pairs], is_open: list[Flags]) -> Pairs:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kgalign.arrays import Floats, Indices, Offsets
+from kgalign.compute import inline
 from kgalign.graph.adjacency import adjacency
 from kgalign.sorting import offsets, run_starts, sorted_order
 
@@ -63,3 +64,21 @@ def layout(triples: Indices, nodes: int, relations: int) -> Layout:
         degree=degree.astype(np.float32),
         users=np.bincount(group_relation, minlength=2 * relations).astype(np.float32),
     )
+
+
+@inline
+def group_size(graph: Layout, group: int) -> np.float32:
+    return np.float32(graph.member_start[group + 1] - graph.member_start[group])
+
+
+@inline
+def edge_to(graph: Layout, node: int, neighbour: int) -> int:
+    """The edge to the neighbour if there is one, or else some other edge of the node."""
+    low, high = graph.start[node], graph.start[node + 1] - 1
+    while low < high:
+        middle = (low + high) // 2
+        if graph.neighbour[middle] < neighbour:
+            low = middle + 1
+        else:
+            high = middle
+    return int(low)

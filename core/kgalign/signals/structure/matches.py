@@ -8,6 +8,9 @@ from kgalign.arrays import Flags, Floats, Indices, Offsets
 from kgalign.signals.signal import KNOWN
 from kgalign.sorting import offsets, sorted_order
 
+BELIEVED = np.float32(0.6)
+"""Clear of one half, so that neither of two near-equal rivals is taken for the match."""
+
 
 class Matches(NamedTuple):
     start: Offsets
@@ -21,7 +24,7 @@ class Matches(NamedTuple):
     mass: Floats
     """(nodes,) the sum of a node's beliefs."""
     best: Indices
-    """(nodes,) the partner believed in above one half, or -1."""
+    """(nodes,) the partner above BELIEVED, or -1."""
     certainty: Floats
     """(nodes,) that partner's belief, or 0."""
     known: Flags
@@ -31,7 +34,7 @@ class Matches(NamedTuple):
 def matches(own: Indices, other: Indices, belief: Floats, support: Floats, nodes: int) -> Matches:
     order = sorted_order(own)
     best, certainty = np.full(nodes, -1, np.int32), np.zeros(nodes, np.float32)
-    sure = np.flatnonzero(belief > 0.5)
+    sure = np.flatnonzero(belief > BELIEVED)
     best[own[sure]], certainty[own[sure]] = other[sure], belief[sure]
     mass = np.bincount(own, belief, nodes).clip(max=1).astype(np.float32)
     rows = other.take(order), belief.take(order), support.take(order)

@@ -32,9 +32,11 @@ def _lift(
 
 
 def seeding(graph: Layout, band: Indices, is_seed: Flags) -> Floats:
-    """(nodes, SEEDING) above 0 where a node's peers are seeds more often than their degrees predict."""
+    """(nodes, SEEDING) above 0 where a node's peers are seeds more often than is usual."""
     usual = (np.bincount(band, is_seed) / np.bincount(band).clip(min=1)).astype(np.float32)[band]
-    counts = (np.zeros((len(rows), 2), np.float32) for rows in (graph.users, graph.group_relation))
+    by_relation, by_group = (
+        np.zeros((len(rows), 2), np.float32) for rows in (graph.users, graph.group_relation)
+    )
     lift = np.zeros((len(band), len(SEEDING)), np.float32)
-    _lift(graph, is_seed.astype(np.float32), usual, *counts, lift)
+    _lift(graph, is_seed.astype(np.float32), usual, by_relation, by_group, lift)
     return lift

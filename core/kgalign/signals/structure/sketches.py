@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from kgalign.arrays import Floats, Indices
 from kgalign.compute import inline, kernel
+from kgalign.graph.hashing import mix
+from kgalign.prefetch import prefetch
 from kgalign.signals.structure.layout import Layout
 from kgalign.signals.structure.matches import Matches
 
@@ -33,17 +35,37 @@ class Sketches(NamedTuple):
     """The kinds of the neighbours, the unmatched ones above all."""
 
 
-def random_tags(nodes: int, random_seed: int) -> Vectors:
-    bits = np.random.default_rng(random_seed).integers(
-        256, size=(nodes, WIDTH // 8), dtype=np.uint8
+def random_tags(graph: Layout, random_seed: int) -> Vectors:
+    """Drawn by a hash of the neighbours, so that nodes which nothing tells apart get the same."""
+    draws = np.random.default_rng(random_seed).integers(
+        2**64, size=len(graph.degree), dtype=np.uint64
     )
-    return np.unpackbits(bits, axis=1).view(np.int8) * np.int8(2) - np.int8(1)
+    arcs = mix(
+        draws.take(graph.member)
+        + np.repeat(graph.group_relation, np.diff(graph.member_start)).astype(np.uint64)
+    )
+    totals = np.concatenate([np.zeros(1, np.uint64), arcs.cumsum()])
+    words = mix(
+        np.diff(totals[graph.arc_start[graph.start]])[:, None]
+        + np.arange(WIDTH // 64, dtype=np.uint64)
+    )
+    return np.unpackbits(words.view(np.uint8), axis=1).view(np.int8) * np.int8(2) - np.int8(1)
 
 
 @inline
 def _add(total: Floats, vectors: Vectors, row: int, weight: float) -> None:
     for i in range(WIDTH):
         total[i] += np.float32(weight) * np.float32(vectors[row, i])
+
+
+@inline
+def _coming(index: Indices, at: int, vectors: Vectors, weight: Floats) -> np.int32:
+    """index[at], having asked for the data of a row that comes soon after."""
+    soon = index[min(at + 16, len(index) - 1)]
+    prefetch(vectors, soon)
+    prefetch(weight, soon)
+    row: np.int32 = index[at]
+    return row
 
 
 @inline
@@ -90,7 +112,8 @@ def _gather(
 ) -> None:
     """out[i] is the direction of the weighted sum of the vectors that row i lists."""
     for row in range(len(out)):
-        for other in index[start[row] : start[row + 1]]:
+        for at in range(start[row], start[row + 1]):
+            other = _coming(index, at, vectors, weight)
             if weight[other] > 0:
                 _add(total, vectors, other, weight[other])
         factor[row] = _store(total, out, row)
@@ -109,7 +132,8 @@ def _gather_without_echo(
     """The neighbours' `near`, less the node's own tag, which would only confirm its match."""
     for node in range(len(far)):
         echo = np.float32(0)
-        for other in graph.neighbour[graph.start[node] : graph.start[node + 1]]:
+        for edge in range(graph.start[node], graph.start[node + 1]):
+            other = _coming(graph.neighbour, edge, near, factor)
             if factor[other] > 0:
                 _add(total, near, other, weight[other])
                 echo += weight[other] * factor[other]
@@ -136,11 +160,17 @@ def _tag_relations(
         _store(totals[relation], tags, relation)
 
 
+def _blank(nodes: int) -> Vectors:
+    """Aligned so that no row straddles more cache lines than it must."""
+    room = np.zeros(nodes * WIDTH + 64, np.int8)
+    return room[-room.ctypes.data % 64 :][: nodes * WIDTH].reshape(nodes, WIDTH)
+
+
 def sketch(graph: Layout, found: Matches, tags: Vectors, *, is_source: bool) -> Sketches:
     nodes, relations = len(graph.degree), len(graph.users)
-    own, near, far, kind, company = (np.zeros((nodes, WIDTH), np.int8) for _ in range(5))
+    own, near, far, kind, company = (_blank(nodes) for _ in range(5))
     total, factor = np.zeros(WIDTH, np.float32), np.empty(nodes, np.float32)
-    weight = 1 / np.log(2 + graph.degree)
+    weight: Floats = np.reciprocal(np.log(2 + graph.degree))
     edges = graph.start, graph.neighbour
     _tag(found, tags, is_source, total, own)
     _gather(*edges, own, weight * (found.mass > 0), total, near, factor)

@@ -6,16 +6,19 @@ import numpy as np
 
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import kernel
+from kgalign.prefetch import prefetch
 from kgalign.signals.structure.agreement import Recurrence, by_relation
 from kgalign.signals.structure.layout import Layout
 from kgalign.signals.structure.matches import Matches
 from kgalign.signals.structure.seeding import SEEDING
-from kgalign.sorting import offsets
+from kgalign.signals.structure.usage import Usage, usage
+from kgalign.sorting import offsets, run_starts
 
 TRAITS = (
     "matched_neighbours",
     "expected_neighbours",
     "translatable",
+    "expected_relations",
     "degree",
     "relations",
     "known_neighbours",
@@ -25,21 +28,31 @@ TRAITS = (
     "neighbours_degree",
     "clues",
     *SEEDING,
+    "size",
     "prevalence",
 )
-GIVEN = len(SEEDING) + 1
-MATCHED, EXPECTED, TRANSLATABLE = range(3)
+GIVEN = TRAITS.index(SEEDING[0])
+SIZE = TRAITS.index("size")
+MATCHED, EXPECTED, TRANSLATABLE, EXPECTED_RELATIONS = range(4)
 PRIOR = np.float32(3)
 """How many observations a relation's rate is worth, when estimating the rate of one group."""
 TRANSLATIONS = 4
 """Relations of the other graph that each relation is taken to stand for, at most."""
 
 
+class Translations(NamedTuple):
+    """Relations of this graph and of the other that correspond, and how well."""
+
+    own: Indices
+    other: Indices
+    fit: Floats
+
+
 class Traits(NamedTuple):
     node: Floats
     """(nodes, TRAITS)"""
     edge_cost: Floats
-    """(edges,) the surprise, -log(chance), if the counterpart lacked this edge to a matched node."""
+    """(edges,) the surprise, -log(chance), if the counterpart lacked an edge to a matched node."""
     group_mass: Floats
     """(groups,) the members' total belief."""
     rarity: Floats
@@ -50,8 +63,9 @@ class Traits(NamedTuple):
     """(rows,) relations of the other graph."""
     translation_fit: Floats
     """(rows,)"""
+    usage: Usage
     context: Floats
-    """Figures for the whole graph: the matched share of edge ends and nodes, and edges' recurrence."""
+    """For the whole graph: the matched share of edge ends, and the share of edges that recur."""
 
 
 @kernel
@@ -80,7 +94,15 @@ def _describe(
     for x in range(len(graph.degree)):
         matched = expected = known = unmatched = siblings = reach = clues = np.float32(0)
         for edge in range(graph.start[x], graph.start[x + 1]):
-            a = graph.neighbour[edge]
+            a, soon = graph.neighbour[edge], min(edge + 12, len(graph.neighbour) - 1)
+            prefetch(found.mass, graph.neighbour[soon])
+            prefetch(graph.degree, graph.neighbour[soon])
+            prefetch(out.group_mass, graph.far_group[graph.arc_start[soon]])
+            soon = min(edge + 6, len(graph.neighbour) - 1)
+            if found.mass[graph.neighbour[soon]] > 0:
+                prefetch(counts.group_seen, graph.far_group[graph.arc_start[soon]])
+                prefetch(counts.group_mirrored, graph.far_group[graph.arc_start[soon]])
+                prefetch(found.certainty, graph.neighbour[soon])
             mass, usual, rate, company = found.mass[a], np.float32(0), np.float32(0), np.float32(0)
             for arc in range(graph.arc_start[edge], graph.arc_start[edge + 1]):
                 relation, group = graph.relation[arc], graph.far_group[arc]
@@ -102,15 +124,17 @@ def _describe(
             siblings += company
             reach += np.sqrt(np.sqrt(graph.degree[a]))
         first, last = graph.group_start[x], graph.group_start[x + 1]
-        translated = kinds = np.float32(0)
+        translated = kinds = costs = np.float32(0)
         for relation in graph.group_relation[first:last]:
             translated += translatable[relation]
+            costs += out.usage.cost[relation]
             kinds += matchable[relation]
         degree = max(graph.degree[x], np.float32(1))
         row = (
             matched,
             expected,
             translated,
+            costs,
             graph.degree[x],
             np.float32(last - first),
             np.float32(known),
@@ -126,14 +150,14 @@ def _describe(
 
 def describe(
     graph: Layout,
+    opposite: Layout,
     found: Matches,
     counts: Recurrence,
-    own: Indices,
-    other: Indices,
-    fit: Floats,
-    given: Floats,
+    translations: Translations,
+    given: list[Floats],
 ) -> Traits:
-    """`own`, `other` and `fit` list the corresponding relations of this graph and the other."""
+    """`given` holds the columns of the last TRAITS, from GIVEN on."""
+    own, other, fit = translations
     nodes, relations = len(graph.degree), len(graph.users)
     linked = int(np.count_nonzero(graph.degree))
     seen, mirrored = (
@@ -155,6 +179,10 @@ def describe(
     translatable = np.zeros(relations, np.float32)
     np.maximum.at(translatable, own, fit)
 
+    best = np.full(relations, -1, np.int32)
+    firsts = order[run_starts(own[order])]
+    best[own[firsts]] = other[firsts]
+
     matched_ends = (found.mass * graph.degree).sum() / (graph.degree.sum() + 1)
     traits = Traits(
         np.empty((nodes, len(TRAITS)), np.float32),
@@ -164,8 +192,9 @@ def describe(
         offsets(own[order], relations),
         other[order],
         fit[order],
+        usage(graph, opposite, found, best),
         np.array([matched_ends, recurrence], np.float32),
     )
     _describe(graph, found, counts, recurs, matchable, translatable * rarity, typical, traits)
-    traits.node[:, -GIVEN:] = given
+    np.concatenate(given, axis=1, out=traits.node[:, GIVEN:])
     return traits
