@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kgalign.neural.calibration import calibrate
+from kgalign.neural.calibration import LEAST_TRUST, calibrate
 from kgalign.neural.comparing import Embedded, compare, probabilities
 from kgalign.neural.devices import choose_device
 from kgalign.neural.learning import learn
@@ -79,7 +79,7 @@ def _warnings(
             f"Only {len(embedded.held_out)} seeds could be held out, too few to check the"
             " probabilities. The `evidence` method does better with few seeds."
         )
-    if trust < 0.5:
+    if trust < LEAST_TRUST:
         warnings.append(
             "Held-out seeds were seldom found again, so nothing was matched. The graphs may be"
             " unrelated, or the seeds wrong or too few."

@@ -28,6 +28,10 @@ SCORED = 10
 """The scorer sees the pairs that are among either end's best this many."""
 UNSCORED_LOG_ODDS = -14.0
 REVISIONS = 3
+LEAST_TRUST = 0.5
+"""Below this, no probability is high enough for a match."""
+UNKNOWN = 0.5
+"""The chance of dangling where there is nothing to judge it by."""
 DOUBT = 0.25
 """Added to counts of held-out seeds, so that a few of them cannot decide everything."""
 
@@ -62,7 +66,7 @@ def calibrate(
 ) -> Calibration:
     log_odds = comparison.similarity + np.float32(UNSCORED_LOG_ODDS)
     if not len(log_odds):
-        return Calibration(log_odds, np.full(embedded.graph.nodes, 0.5, np.float32), 1)
+        return Calibration(log_odds, np.full(embedded.graph.nodes, UNKNOWN, np.float32), 1)
     scorer, cut = scorer or embedding_scorer(), [embedded.graph.task.source.nodes]
     scored, features = scored_features(embedded, comparison)
     pairs, prevalence = comparison.pairs[scored], first_guesses(embedded)
@@ -75,7 +79,11 @@ def calibrate(
         prevalence = [revised(*side, share) for side in zip(prevalence, chances, strict=True)]
         weighing = weigh(scorer, embedded, pairs, features, prevalence)
     log_odds[scored], trusted = weighing.log_odds, trust(embedded, pairs, weighing.probability)
-    return Calibration(log_odds, weighing.dangling(scorer), trusted)
+    dangling = weighing.dangling(scorer)
+    if trusted < LEAST_TRUST:
+        # The graphs may be unrelated or the seeds wrong, and nothing here tells which.
+        dangling[:] = UNKNOWN
+    return Calibration(log_odds, dangling, trusted)
 
 
 def scored_features(embedded: Embedded, comparison: Comparison) -> tuple[Flags, Floats]:

@@ -92,7 +92,12 @@ def compare(
         ranks = page_ranks(graph, known, settings.stop_probability)
         overlap = higher_order_similarity(ranks, pairs.source, pairs.target)
         similarity = similarity + settings.higher_order_weight * overlap
-    return Comparison(pairs, similar.cosine, similarity, similar.recall)
+    comparison = Comparison(pairs, similar.cosine, similarity, similar.recall)
+    if task.reviewed:
+        # Or a later turn could train on a pair that a reviewer rejected.
+        allowed = task.reviewed.allows(Pairs(pairs.source, pairs.target - task.source.nodes))
+        return comparison.only(allowed)
+    return comparison
 
 
 def among(pairs: Pairs, links: Indices, nodes: int) -> Flags:

@@ -85,8 +85,7 @@ def _joined(trainer: Trainer, folder: Path, rank: int, size: int) -> Iterator[No
     backend = "nccl" if trainer.device.type == "cuda" else "gloo"
     # The first interface is the loopback. By default they would listen on a public one.
     os.environ.setdefault(f"{backend.upper()}_SOCKET_IFNAME", socket.if_indextoname(1))
-    store = dist.FileStore(str(folder / "store"), size)
-    dist.init_process_group(backend, store=store, rank=rank, world_size=size)
+    dist.init_process_group(backend, f"file://{folder}/store", rank=rank, world_size=size)
     try:
         trainer.team = Team(trainer.device, rank, size)
         trainer.team.copy_first(trainer.state().values())

@@ -49,6 +49,7 @@ def test_unrelated_graphs_with_random_seeds_match_almost_nothing(task):
     alignment = kgalign.align(task.source, other, zip(*ids, strict=True), method="wogcl", **QUICK)
     counts = alignment.summary.source
     assert counts.matched - 250 < 0.01 * (counts.entities - 250)
+    assert counts.dangling == alignment.summary.target.dangling == 0
     assert any("unrelated" in warning for warning in alignment.warnings)
 
 
