@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from celery import Celery, signals
@@ -12,6 +13,7 @@ from kgalign.store.queue import waiting_in
 from kgalign.store.store import Store
 from kgalign.store.workers import QueueName
 from kgalign_worker.presence import present
+from kgalign_worker.process import Errand
 from kgalign_worker.reaper import reaping
 from kgalign_worker.runner import Runner
 
@@ -19,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 QUEUE = "kgalign.{}"
 TASK = "kgalign.run_job"
+SHARDS_QUEUE, SHARDS_TASK = QUEUE.format("shards"), "kgalign.run_shards"
 
 
 class Broker:
@@ -63,20 +66,24 @@ class Broker:
         runner = Runner(self._store)
 
         def run_job(id_: str) -> None:
-            if runner.run_job(id_):
+            if runner.run_job(id_, partial(self._invite, id_)):
                 self.dispatch(id_)
+
+        def run_shards(id_: str) -> None:
+            runner.run_errand(Errand(id_, queues))
 
         def stop(**_: Any) -> None:
             runner.stopping.set()
 
         self._celery.task(run_job, name=TASK, shared=False)
+        self._celery.task(run_shards, name=SHARDS_TASK, shared=False)
         signals.worker_shutting_down.connect(stop)
         try:
             with self.running(), present(self._store, queues):
                 # The solo pool asks for no message while it is busy, so an idle worker gets it.
                 self._celery.Worker(
                     pool_cls="solo",
-                    queues=[QUEUE.format(name) for name in queues],
+                    queues=[*(QUEUE.format(name) for name in queues), SHARDS_QUEUE],
                     concurrency=1,
                     quiet=True,
                     without_gossip=True,
@@ -88,6 +95,13 @@ class Broker:
 
     def _send(self, name: QueueName, id_: str) -> None:
         self._celery.send_task(TASK, [id_], queue=QUEUE.format(name))
+
+    def _invite(self, id_: str, workers: int) -> None:
+        try:
+            for _ in range(workers):
+                self._celery.send_task(SHARDS_TASK, [id_], queue=SHARDS_QUEUE)
+        except Exception as error:
+            logger.warning("Job %s could not call for help: %s", id_, error)
 
     def _backlog(self, name: QueueName) -> int:
         queue = QUEUE.format(name)

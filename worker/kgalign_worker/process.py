@@ -10,6 +10,7 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
@@ -25,6 +26,7 @@ from kgalign.store.deployment import Deployment
 from kgalign.store.problems import Problem, input_problem, problem
 from kgalign.store.queue import Claim, ClaimLostError
 from kgalign.store.store import Store
+from kgalign.store.workers import QueueName
 from kgalign_worker import logs
 
 logger = logging.getLogger(__name__)
@@ -39,6 +41,14 @@ class Ending:
     failure: str | None = None
     """What it might."""
     reusable: bool = True
+
+
+@dataclass(frozen=True)
+class Errand:
+    """Helping with another worker's job, until something waits in one of `queues`."""
+
+    job: str
+    queues: Sequence[QueueName]
 
 
 class JobProcess:
@@ -56,20 +66,24 @@ class JobProcess:
     def alive(self) -> bool:
         return self._process.is_alive()
 
-    def begin(self, claim: Claim) -> None:
+    def begin(self, work: Claim | Errand) -> None:
         try:
-            self._pipe.send(claim)
+            self._pipe.send(work)
         except OSError:
             self._process.kill()
 
-    def ending(self, timeout: float) -> Ending | None:
-        """How the work ended, or None while it goes on."""
+    def ending(self, timeout: float, invite: Callable[[int], None] | None = None) -> Ending | None:
+        """How the work ended, or None while it goes on. `invite` hears of its calls for help."""
         if not wait([self._pipe, self._process.sentinel], timeout):
             return None
         try:
             if self._pipe.poll():
-                ending: Ending = self._pipe.recv()
-                return ending
+                message: Ending | int = self._pipe.recv()
+                if isinstance(message, Ending):
+                    return message
+                if invite:
+                    invite(message)
+                return None
         except (EOFError, OSError):
             pass
         self._process.join()
@@ -100,7 +114,11 @@ def _serve(pipe: "Connection[Any, Any]", deployment: Deployment, level: int, ali
         warm_up()
     while True:
         try:
-            pipe.send(_attempt(store, pipe.recv()))
+            given = pipe.recv()
+            if isinstance(given, Errand):
+                pipe.send(_help(store, given))
+            else:
+                pipe.send(_attempt(store, given, pipe.send if deployment.broker_url else None))
         except (EOFError, OSError):
             return
         gc.collect()
@@ -114,15 +132,29 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def _attempt(store: Store, claim: Claim) -> Ending:
+def _help(store: Store, errand: Errand) -> Ending:
+    from kgalign_worker.helping import Helper
+
+    logs.context = {"job": errand.job}
+    try:
+        Helper(store, errand.job, errand.queues).help()
+    except Exception:
+        logger.exception("Could not help with job %s, which will do without", errand.job)
+    return Ending(reusable="torch" not in sys.modules)
+
+
+def _attempt(store: Store, claim: Claim, invite: Callable[[int], None] | None) -> Ending:
     logs.context = claim.fields
     error = None
     try:
         if claim.kind == "job":
             from kgalign_worker.work import work
+
+            work(store, claim, invite)
         else:
-            from kgalign_worker.inputs import read_uploaded_graph as work
-        work(store, claim)
+            from kgalign_worker.inputs import read_uploaded_graph
+
+            read_uploaded_graph(store, claim)
     except ClaimLostError:
         pass
     except InputError as mistake:

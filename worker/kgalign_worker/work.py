@@ -1,6 +1,6 @@
 """What a job does: read, align, measure, save. This runs in the job's own process."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from kgalign.answer import SIDES
 from kgalign.compute import in_parallel
@@ -24,11 +24,12 @@ from kgalign.store.store import Store
 from kgalign.store.tables import jobs
 from kgalign_worker.artifacts import Workspace, save_arrays
 from kgalign_worker.inputs import load_graph
+from kgalign_worker.offering import offering
 from kgalign_worker.projection import project
 from kgalign_worker.reporting import ALIGNED, Reporter, finite
 
 
-def work(store: Store, claim: Claim) -> None:
+def work(store: Store, claim: Claim, invite: Callable[[int], None] | None = None) -> None:
     with fenced(store, claim) as connection:
         job = find(connection, jobs, claim.owner, claim.id)
         decisions: Sequence[Decision] = decisions_of(connection, claim.id)
@@ -42,16 +43,18 @@ def work(store: Store, claim: Claim) -> None:
     check_fits([graph.report for graph in graphs], job["config"], store.deployment.memory)
     resolve_truth(graphs[0], graphs[1], *lists.truth)
     decisions, warnings = applicable(decisions, graphs[0], graphs[1])
-    # The engine keeps reordered copies of the graphs, so these are let go.
-    alignment = align(
-        graphs.pop(0),
-        graphs.pop(0),
-        lists.seeds,
-        decisions=decisions,
-        listener=reporter,
-        workspace=workspace.path,
-        **config.settings.model_dump(exclude_defaults=True) | {"method": config.settings.method},
-    )
+    with offering(store, claim, invite):
+        # The engine keeps reordered copies of the graphs, so these are let go.
+        alignment = align(
+            graphs.pop(0),
+            graphs.pop(0),
+            lists.seeds,
+            decisions=decisions,
+            listener=reporter,
+            workspace=workspace.path,
+            **config.settings.model_dump(exclude_defaults=True)
+            | {"method": config.settings.method},
+        )
     reporter.report("saving", ALIGNED)
     measurement = measure(alignment, *lists.truth)
     arrays = {**alignment.beliefs.arrays, **project(alignment, measurement)}

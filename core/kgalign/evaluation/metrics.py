@@ -1,5 +1,6 @@
 """Measuring an alignment against gold links and lists of dangling entities."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from kgalign.arrays import Codes, Flags, Floats, Indices
 from kgalign.evaluation.outcomes import OUTCOMES
 from kgalign.evaluation.truth import Truth, resolve_truth
 from kgalign.graph.links import Links
+from kgalign.task import Task
 
 MATCHED, DANGLING = VERDICTS.index("matched"), VERDICTS.index("dangling")
 
@@ -35,9 +37,7 @@ def measure(
     """Ranks and matches are judged from the source's side, as papers do."""
     graphs = alignment.source.graph, alignment.target.graph
     truth = resolve_truth(*graphs, gold, dangling_source, dangling_target)
-    warnings = list(truth.warnings)
-    if seen := np.count_nonzero(truth.counterpart["source"][alignment.task.seeds[:, 0]] >= 0):
-        warnings.append(f"gold: {seen:,} links are of seed entities, which flatters the metrics.")
+    warnings = [*truth.warnings, *_given_away(alignment.task, truth)]
     metrics: dict[Ranking, dict[str, float]] = {}
     outcome: dict[Ranking, dict[Side, Codes]] = {}
     dangling_figures = _dangling_figures(alignment, truth)
@@ -50,6 +50,18 @@ def measure(
         if figures:
             metrics[ranking] = {name: round(float(value), 4) for name, value in figures.items()}
     return Measurement(metrics, truth.counterpart, outcome, warnings)
+
+
+def _given_away(task: Task, truth: Truth) -> Iterator[str]:
+    known = task.seeds[truth.counterpart["source"][task.seeds[:, 0]] >= 0, 0]
+    accepted = int(np.isin(known, task.reviewed.accepted[:, 0]).sum()) if task.reviewed else 0
+    for count, one, many in (
+        (len(known) - accepted, "a seed entity", "seed entities"),
+        (accepted, "an entity accepted in review", "entities accepted in review"),
+    ):
+        if count:
+            links = f"1 link is of {one}" if count == 1 else f"{count:,} links are of {many}"
+            yield f"gold: {links}, which flatters the metrics."
 
 
 def auroc(scores: Floats, positive: Flags) -> float:

@@ -3,20 +3,24 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
 from kgalign.answer import Side
 from kgalign.arrays import Floats
 from kgalign.compute import in_parallel, shares
+from kgalign.explaining.keeping import Kept
 from kgalign.matching.network import Network
+from kgalign.sharding import Piece, sharded
 from kgalign.signals.signal import Evidence
 from kgalign.task import Pairs
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 BLOCK = 2048
 """Rows whose features exist at one time in a thread."""
+SHARD = 16 * BLOCK
+"""The fewest pairs that are worth sending to another worker."""
 HOPELESS = np.float32(-15)
 """The log-odds of a node's best candidate, when it has none."""
 
@@ -50,17 +54,30 @@ def pair_features(
         yield some, filled[0] if len(filled) == 1 else np.hstack(filled)
 
 
+class Scoring(NamedTuple):
+    kept: Kept
+    pairs: Pairs
+
+
+def scored(given: Scoring, first: int, last: int) -> list[Piece]:
+    kept, pairs = given.kept, given.pairs[first:last]
+    log_odds, support = np.empty(len(pairs), np.float32), np.empty(len(pairs), np.float32)
+
+    def work(share: tuple[int, int]) -> None:
+        for rows, features in pair_features(kept.evidence, pairs, range(*share)):
+            log_odds[rows], support[rows] = kept.scorer(features), features[:, 0]
+
+    in_parallel(work, shares(len(pairs)))
+    return [(log_odds, support)]
+
+
 def score_pairs(
     scorer: Scorer, evidence: Sequence[Evidence], pairs: Pairs
 ) -> tuple[Floats, Floats]:
     """Each pair's log-odds, and its first feature: the belief in the neighbours that it shares."""
-    log_odds, support = np.empty(len(pairs), np.float32), np.empty(len(pairs), np.float32)
-
-    def work(share: tuple[int, int]) -> None:
-        for rows, features in pair_features(evidence, pairs, range(*share)):
-            log_odds[rows], support[rows] = scorer.pairs(features), features[:, 0]
-
-    in_parallel(work, shares(len(pairs)))
+    given = Scoring(Kept(*cast(Any, [scorer.pairs, *evidence])), pairs)
+    columns = zip(*sharded(scored, given, len(pairs), SHARD), strict=True)
+    log_odds, support = (np.concatenate(c) if len(c) > 1 else c[0] for c in columns)
     return log_odds, support
 
 

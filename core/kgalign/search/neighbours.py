@@ -1,7 +1,8 @@
 """Nearest neighbours over shards of an index, merged exactly."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from kgalign.arrays import Floats, Indices
 from kgalign.neural.devices import choose_device
 from kgalign.search.indexes import approximate_index, exact_index
 from kgalign.search.settings import SearchSettings
+from kgalign.sharding import Piece, sharded
 from kgalign.sorting import run_starts, sorted_order
 from kgalign.task import Pairs
 
@@ -34,6 +36,44 @@ class Similar:
     recall: float
 
 
+class Search(NamedTuple):
+    """Its steps are each block of queries in the first shard of keys, then in the second."""
+
+    queries: Floats
+    keys: Floats
+    k: int
+    shard_size: int
+    exact: bool
+    recall: float
+    on_gpu: bool
+
+    @property
+    def blocks(self) -> int:
+        return -(-len(self.queries) // QUERIES)
+
+    def place(self, step: int) -> tuple[int, slice]:
+        """The first key of a step's shard, and its queries."""
+        shard, block = divmod(step, self.blocks)
+        return shard * self.shard_size, slice(block * QUERIES, (block + 1) * QUERIES)
+
+
+def searched(given: Search, first: int, last: int) -> Iterator[Piece]:
+    """For each step its scores, its rows of the keys, and the recall of its index."""
+    device, index, recall = choose_device("cuda" if given.on_gpu else "cpu"), None, 1.0
+    for step in range(first, last):
+        start, block = given.place(step)
+        shard = given.keys[start : start + given.shard_size]
+        k = min(given.k, len(shard))
+        if index is None or not block.start:
+            del index
+            if given.exact:
+                index = exact_index(shard, device)
+            else:
+                index, recall = approximate_index(shard, given.queries, k, given.recall, device)
+        score, row = index.search(given.queries[block], k)
+        yield np.where(row < 0, -np.inf, score), row + start, np.array([recall])
+
+
 def nearest(
     queries: Floats,
     keys: Floats,
@@ -48,23 +88,17 @@ def nearest(
     exact = len(keys) <= limit or len(queries) <= limit // 10
     rows = np.full((len(queries), k), -1, np.int32)
     scores, recall = np.full(rows.shape, -np.inf, np.float32), 1.0
-    for first in range(0, len(keys), settings.shard_size):
-        shard = keys[first : first + settings.shard_size]
-        wanted = min(k, len(shard))
-        if exact:
-            index = exact_index(shard, device)
-        else:
-            index, found = approximate_index(shard, queries, wanted, settings.search_recall, device)
-            recall = min(recall, found)
-        for query in range(0, len(queries), QUERIES):
-            block = slice(query, query + QUERIES)
-            score, row = index.search(queries[block], wanted)
-            score = np.hstack([scores[block], np.where(row < 0, -np.inf, score)])
-            row = np.hstack([rows[block], row + first])
-            best = np.argsort(-score, axis=1, kind="stable")[:, :k]
-            scores[block], rows[block] = (np.take_along_axis(a, best, 1) for a in (score, row))
-            report((first + len(shard) * query / len(queries)) / len(keys))
-        del index
+    on_gpu, size = device.type == "cuda", settings.shard_size
+    search = Search(queries, keys, k, size, exact, settings.search_recall, on_gpu)
+    steps = search.blocks * -(-len(keys) // size)
+    # Other workers lend only their CPUs, and an approximate index is worth building only once.
+    run = steps if on_gpu else 1 if exact else search.blocks
+    for step, (score, row, found) in enumerate(sharded(searched, search, steps, run)):
+        block, recall = search.place(step)[1], min(recall, float(found[0]))
+        score, row = np.hstack([scores[block], score]), np.hstack([rows[block], row])
+        best = np.argsort(-score, axis=1, kind="stable")[:, :k]
+        scores[block], rows[block] = (np.take_along_axis(a, best, 1) for a in (score, row))
+        report(step / steps)
     return Neighbours(rows, scores, recall)
 
 

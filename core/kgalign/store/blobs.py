@@ -93,9 +93,9 @@ class BlobStore:
             with suppress(FileNotFoundError), _reaching():
                 self._files.rm(self._remote(key), recursive=True)
 
-    def cached(self) -> list[str]:
-        """The folders of which this machine has copies."""
-        folders = (self._folder.glob(f"{kind}/*/") for kind in ("jobs", "shared") if self.remote)
+    def cached(self, *patterns: str) -> list[str]:
+        """The folders of which this machine has copies, among those that match."""
+        folders = (self._folder.glob(f"{pattern}/") for pattern in patterns if self.remote)
         return [path.relative_to(self._folder).as_posix() for path in chain(*folders)]
 
     def is_stale(self, key: str) -> bool:
@@ -109,6 +109,13 @@ class BlobStore:
     def uncache(self, key: str) -> None:
         if self.remote:
             shutil.rmtree(self._folder / key, ignore_errors=True)
+
+    def uncache_removed(self, key: str, before: str) -> None:
+        """Drop copies of the folders in `key` that the store has lost, among names `before`."""
+        for folder in self.cached(f"{key}/*"):
+            with _reaching():
+                if folder < f"{key}/{before}" and not self._files.find(self._remote(folder)):
+                    self.uncache(folder)
 
     def check(self) -> None:
         """Raise unless the store can be reached."""

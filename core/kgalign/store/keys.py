@@ -16,6 +16,11 @@ def attempt_folder(job: str, attempt: int) -> str:
     return f"{job_folder(job)}/{attempt}"
 
 
+def shards_folder(job: str, attempt: int) -> str:
+    """What a running job and the workers that help it send each other."""
+    return f"{attempt_folder(job, attempt)}/shards"
+
+
 def artifact_key(job: str, attempt: int, name: str) -> str:
     in_workspace = name.startswith(f"{WORKSPACE}/")
     return f"{job_folder(job) if in_workspace else attempt_folder(job, attempt)}/{name}"

@@ -18,7 +18,7 @@ from kgalign.store.keys import attempt_folder, job_folder
 from kgalign.store.problems import Problem, problem
 from kgalign.store.records import JobProgress
 from kgalign.store.store import Store
-from kgalign.store.tables import graphs, jobs, queue
+from kgalign.store.tables import graphs, jobs, queue, shards
 from kgalign.store.trash import discard
 from kgalign.store.workers import QueueName, live_workers, queue_for
 
@@ -162,6 +162,7 @@ def _hand_back(connection: Connection, store: Store, claim: Claim, failure: str 
         error = problem(500, f"The {claim.kind} failed {ATTEMPTS} times. {failure}")
         _fail(connection, store, claim, error)
     elif claim.kind == "job":
+        connection.execute(delete(shards).filter_by(job_id=claim.id))
         discard_work(connection, store, attempt_folder(claim.id, claim.attempt))
         advance(connection, claim.id, "queued", JobProgress(stage="queued"))
 

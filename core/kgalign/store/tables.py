@@ -150,6 +150,21 @@ queue = Table(
     Column("leased_until", Double),
 )
 
+# Runs of items, from `first` up to `last`, that a running job offers to other workers.
+shards = Table(
+    "shards",
+    metadata,
+    Column("offer", Text, primary_key=True),
+    Column("first", BigInteger, primary_key=True, autoincrement=False),
+    Column("last", BigInteger, nullable=False),
+    Column("job_id", Text, ForeignKey("queue.id", ondelete="CASCADE"), nullable=False),
+    Column("attempt", Integer, nullable=False),
+    # A hash of the release and the processor, which a helper must share.
+    Column("build", Text, nullable=False),
+    # early, open, taken or done.
+    Column("state", Text, nullable=False),
+)
+
 blobs = Table(
     "blobs",
     metadata,

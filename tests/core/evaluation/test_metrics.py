@@ -5,6 +5,7 @@ from kgalign import align
 from kgalign.evaluation.generator import generate
 from kgalign.evaluation.metrics import auroc, measure
 from kgalign.evaluation.outcomes import OUTCOMES
+from kgalign.review import Decision
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +58,19 @@ def test_nothing_is_measured_without_gold(measured):
 
 def test_gold_among_the_seeds_is_pointed_out(measured):
     task, alignment, _ = measured
-    assert "flatters" in measure(alignment, task.seeds).warnings[0]
+    assert measure(alignment, task.seeds).warnings == [
+        f"gold: {len(task.seeds)} links are of seed entities, which flatters the metrics."
+    ]
+
+
+def test_gold_accepted_in_review_is_not_called_a_seed(measured):
+    task = measured[0]
+    source, target = task.gold.source[0].as_py(), task.gold.target[0].as_py()
+    decisions = [Decision(decision="accept", source=source, target=target)]
+    alignment = align(task.source, task.target, task.seeds, decisions=decisions)
+    assert measure(alignment, task.gold).warnings == [
+        "gold: 1 link is of an entity accepted in review, which flatters the metrics."
+    ]
 
 
 def test_auroc_counts_a_tie_as_half():

@@ -7,6 +7,7 @@ import numpy as np
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import in_parallel, inline, kernel, shares
 from kgalign.prefetch import prefetch
+from kgalign.sharding import Piece, sharded
 from kgalign.signals.structure.agreement import DOUBT, Agreement, slot
 from kgalign.signals.structure.layout import Layout
 from kgalign.signals.structure.matches import Matches
@@ -16,6 +17,8 @@ CROWD = 150
 """A fact that is true of more available nodes than this proposes none of them."""
 MOST_GROUPS = 400
 """Groups of one neighbour that a node looks through, which keeps the work linear."""
+SHARD = 4096
+"""The fewest nodes that are worth sending to another worker."""
 
 
 class Available(NamedTuple):
@@ -91,7 +94,13 @@ def available(graph: Layout, found: Matches, appeal: Floats) -> Available:
         appeal,
     )
     _cut(graph, found.mass, kept)
-    return kept
+    groups = kept.group_start[-1]
+    return kept._replace(
+        relation=kept.relation[:groups],
+        size=kept.size[:groups],
+        member_start=kept.member_start[: groups + 1],
+        member=kept.member[: kept.member_start[groups]],
+    )
 
 
 @inline
@@ -189,10 +198,16 @@ def _propose(
     return written
 
 
-def propose(
-    graph: Layout, found: Matches, other: Available, table: Agreement, query: Query
-) -> list[Offsets]:
-    """Each node's best candidates, as `pair_keys`."""
+class Proposing(NamedTuple):
+    graph: Layout
+    found: Matches
+    other: Available
+    table: Agreement
+    query: Query
+
+
+def proposed(given: Proposing, first: int, last: int) -> list[Piece]:
+    graph, found, other, table, query = given._replace(query=given.query.part(first, last))
     nodes, most = len(other.appeal), int(query.keep.max(initial=0)) + 1
 
     def work(share: tuple[int, int]) -> Offsets:
@@ -202,4 +217,12 @@ def propose(
         keys = np.empty(part.keep.sum(), np.int64)
         return keys[: _propose(graph, found, other, table, part, total, touched, top, best, keys)]
 
-    return in_parallel(work, shares(len(query.nodes)))
+    return [(keys,) for keys in in_parallel(work, shares(len(query.nodes)))]
+
+
+def propose(
+    graph: Layout, found: Matches, other: Available, table: Agreement, query: Query
+) -> list[Offsets]:
+    """Each node's best candidates, as `pair_keys`."""
+    given = Proposing(graph, found, other, table, query)
+    return [keys for (keys,) in sharded(proposed, given, len(query.nodes), SHARD)]
