@@ -2,8 +2,8 @@
 
     python -m benchmarks.neural_baseline TASK
 
-Both are judged alike after each epoch: open Hits@1 with CSLS. Only training is timed, by the
-clock and by the CPU time of all the process's threads.
+Both are judged alike after each epoch: open Hits@1 in the `final` ranking and with CSLS alone. Only
+training is timed, by the clock and by the CPU time of all the process's threads.
 """
 
 import argparse
@@ -18,15 +18,22 @@ from torch import Tensor, nn
 from torch.nn.functional import dropout, normalize
 
 from benchmarks.neural import read_task
+from kgalign.arrays import Indices
 from kgalign.graph.resolve import resolve_links
+from kgalign.neural.calibration import calibrate
+from kgalign.neural.comparing import Embedded, among, compare, probabilities
 from kgalign.neural.encoder import xavier
 from kgalign.neural.joint import JointGraph, joint_graph
+from kgalign.neural.learning import TURN_SEARCH_K
 from kgalign.neural.messages import edge_softmax
 from kgalign.neural.settings import DualAmnSettings
 from kgalign.neural.trainer import Trainer
+from kgalign.search.csls import csls
+from kgalign.sorting import run_starts
 from kgalign.task import Task
 
 SIZE, BATCH = 128, 1024
+SETTINGS = DualAmnSettings(device="cpu")
 
 
 class FullBatch(nn.Module):
@@ -79,16 +86,23 @@ class FullBatch(nn.Module):
             self.optimiser.step()
 
 
-@torch.no_grad()
-def hits(embeddings: Tensor, sources: int, seeds: Tensor, gold: Tensor) -> float:
-    free = torch.ones(len(embeddings), dtype=torch.bool).index_fill(0, seeds.flatten(), False)
-    source, target = normalize(embeddings).split([sources, len(embeddings) - sources])
-    source = source[free[:sources]]
-    hubness = torch.cat([(rows @ source.T).topk(10).values.mean(1) for rows in target.split(2048)])
-    hubness[~free[sources:]] = torch.inf
-    queries = normalize(embeddings[gold[:, 0]]).split(2048)
-    found = torch.cat([(2 * rows @ target.T - hubness).argmax(1) for rows in queries])
-    return (found + sources == gold[:, 1]).float().mean().item()
+def hits(graph: JointGraph, embeddings: Tensor, gold: Indices) -> dict[str, float]:
+    seeds = graph.pairs(graph.task.seeds)
+    embedded = Embedded(
+        graph, normalize(embeddings), seeds, seeds[:0], seeds[:0], embeddings.device
+    )
+    comparison = compare(embedded, TURN_SEARCH_K, SETTINGS)
+    pairs = comparison.pairs
+    right = among(pairs, gold, graph.nodes)
+    scores = {
+        "final": probabilities(embedded, pairs, calibrate(embedded, comparison).log_odds),
+        "csls": csls(pairs, comparison.cosine, SETTINGS.csls_k),
+    }
+    first = run_starts(pairs.source)
+    return {
+        name: round(float(right[np.lexsort((-score, pairs.source))[first]].sum() / len(gold)), 3)
+        for name, score in scores.items()
+    }
 
 
 def clocks() -> NDArray[np.float64]:
@@ -96,19 +110,24 @@ def clocks() -> NDArray[np.float64]:
 
 
 def race(
-    name: str, epoch: Callable[[int], object], judge: Callable[[], float], goal: float, epochs: int
+    name: str,
+    epoch: Callable[[int], object],
+    judge: Callable[[], dict[str, float]],
+    arguments: argparse.Namespace,
 ) -> NDArray[np.float64]:
     """Wall and CPU seconds of training until the goal is met, or NaN if it never is."""
     seconds = np.zeros(2)
-    for number in range(epochs):
+    for number in range(arguments.epochs):
         started = clocks()
         epoch(number)
         seconds += clocks() - started
-        reached = judge()
+        with torch.no_grad():
+            reached = judge()
         spent = "{:.0f} s, {:.0f} CPU s".format(*seconds)
-        print(f"{name}: epoch {number + 1}, {spent}, Hits@1 {reached:.3f}", flush=True)
-        if reached >= goal:
+        print(f"{name}: epoch {number + 1}, {spent}, Hits@1 {reached}", flush=True)
+        if reached[arguments.ranking] >= arguments.goal:
             return seconds
+    print(f"{name}: never reached {arguments.goal}")
     return np.full(2, np.nan)
 
 
@@ -116,6 +135,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", type=Path)
     parser.add_argument("--goal", type=float, default=0.7)
+    parser.add_argument("--ranking", choices=("final", "csls"), default="final")
     parser.add_argument("--epochs", type=int, default=30)
     arguments = parser.parse_args()
     data = read_task(arguments.task)
@@ -124,21 +144,21 @@ def main() -> None:
         for each in (data.seeds, data.gold)
     ]
     graph = joint_graph(Task(data.source, data.target, links[0]))
-    seeds, gold = (torch.from_numpy(graph.pairs(pairs)).long() for pairs in links)
+    seeds, gold = map(graph.pairs, links)
     torch.manual_seed(0)
-    trainer, plain = (
-        Trainer(graph, DualAmnSettings(device="cpu"), graph.pairs(links[0])),
-        FullBatch(graph),
-    )
-    pairs, limits = graph.pairs(links[0]), (arguments.goal, arguments.epochs)
-
-    def judge(embed: Callable[[], Tensor]) -> Callable[[], float]:
-        return torch.no_grad()(lambda: hits(embed(), data.source.nodes, seeds, gold))
-
+    trainer, plain = Trainer(graph, SETTINGS, seeds), FullBatch(graph)
     sampled = race(
-        "sampled", lambda number: trainer.epoch(pairs, number), judge(trainer.embed), *limits
+        "sampled",
+        lambda number: trainer.epoch(seeds, number),
+        lambda: hits(graph, trainer.embed(), gold),
+        arguments,
     )
-    full = race("full batch", lambda number: plain.epoch(seeds), judge(plain), *limits)
+    full = race(
+        "full batch",
+        lambda number: plain.epoch(torch.from_numpy(seeds).long()),
+        lambda: hits(graph, plain(), gold),
+        arguments,
+    )
     wall, cpu = full / sampled
     print(f"Sampled training is {wall:.1f} times sooner, and {cpu:.1f} times in CPU time.")
 
