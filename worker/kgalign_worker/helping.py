@@ -13,7 +13,7 @@ from kgalign_worker.parcels import build, receive, send_pieces
 
 LINGER_SECONDS = 4
 """How long a helper looks out for the job's next step."""
-POLL_SECONDS = 0.005
+POLL_SECONDS = 0.02
 LOOK_SECONDS = 0.1
 """How often it sees whether it should give way."""
 

@@ -13,13 +13,14 @@ from kgalign.store.database import UNAVAILABLE, new_id
 from kgalign.store.queue import Claim
 from kgalign.store.shards import Offer
 from kgalign.store.store import Store
-from kgalign_worker.helping import LINGER_SECONDS, POLL_SECONDS
+from kgalign_worker.helping import LINGER_SECONDS
 from kgalign_worker.parcels import Sender, build, receive_pieces
 
 logger = logging.getLogger(__name__)
 
 LEAST_SHARDS = 3
 SHARDS_PER_WORKER = 16
+POLL_SECONDS = 0.005
 PATIENCE = 2
 """How many times as long as its own slowest shard the job waits for a helper's."""
 
