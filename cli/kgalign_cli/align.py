@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
-from kgalign.startup import keep_pandas_out
+from kgalign.startup import keep_pandas_out, start_numba
 from kgalign_cli.order import Order, taking_order
 
 if TYPE_CHECKING:
@@ -74,5 +74,6 @@ def _read_graphs(order: Order, config: "Config") -> list["Graph"]:
 
     with ThreadPoolExecutor() as pool:
         graphs = pool.map(read, SIDES)
+        start_numba()
         find_method(config.settings.method).load()
         return list(graphs)

@@ -1,5 +1,6 @@
 """The `kgalign` command: a module for each subcommand."""
 
+import gc
 import sys
 
 import typer
@@ -26,6 +27,8 @@ app.add_typer(keys)
 
 
 def main() -> None:
+    # Imports make many lasting objects, which the collector would otherwise scan again and again.
+    gc.set_threshold(100_000)
     try:
         app()
     except InputError as error:

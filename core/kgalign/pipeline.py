@@ -15,6 +15,7 @@ from kgalign.graph.links import Links
 from kgalign.graph.ordering import ordered
 from kgalign.graph.resolve import resolve_links
 from kgalign.graph.text import text
+from kgalign.matching.assignment import level_ties
 from kgalign.matching.decisions import obeying, with_decisions
 from kgalign.matching.summarising import summarise
 from kgalign.matching.verdicts import answers
@@ -55,6 +56,7 @@ def align(
     if chosen.shared_ids == "same":
         task = _with_shared_iris(task)
     beliefs = find_method(chosen.method).load()(task, chosen, listener)
+    beliefs = replace(beliefs, probability=level_ties(beliefs.pairs, beliefs.probability))
     if task.reviewed:
         beliefs = obeying(beliefs, task.reviewed)
     if not beliefs.evidence:

@@ -62,7 +62,7 @@ def ranges(first: Offsets | Indices, counts: Offsets | Indices) -> tuple[Offsets
 
 
 @inline
-def insert(scores: Floats, items: Indices, score: float, item: int) -> None:
+def insert(scores: Floats, items: Indices, score: float | np.float32, item: int) -> None:
     """Put an item in a short list of the best, if it beats the last. Earlier items win ties."""
     place = len(scores) - 1
     if score > scores[place]:

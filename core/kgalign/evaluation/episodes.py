@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from kgalign.answer import SIDES
 from kgalign.evaluation.damage import (
     Solved,
     corner,
@@ -63,11 +64,10 @@ def literal_episodes(data: Path, random: np.random.Generator) -> Iterator[tuple[
             solved = generated(size, random)
         else:
             solved = corner(tasks[random.choice(4, p=[0.4, 0.3, 0.2, 0.1])], size, random)
-        if random.random() < 0.25:
-            source, target = (
-                replace(g, triples=g.triples[:0]) for g in (solved.source, solved.target)
-            )
-            solved = replace(solved, source=source, target=target)
+        # Tables of records, against each other or against a graph.
+        for side in ((), ("source",), ("target",), SIDES)[random.choice(4, p=[0.6, 0.1, 0.1, 0.2])]:
+            graph = getattr(solved, side)
+            solved = replace(solved, **{side: replace(graph, triples=graph.triples[:0])})
         return reworded(solved, pool, number)
 
     for number in count():

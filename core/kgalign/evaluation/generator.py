@@ -18,7 +18,9 @@ from kgalign.graph.report import ReadingReport
 
 KINDS = 12
 RELATIONS_PER_KIND = 25
-COMMON_FACTS = 0.6
+COMMUNITY, SPRAWL = 30, 0.6
+"""The least number of places that a tail is drawn from, and the exponent of that number's tail."""
+COMMON_FACTS = 0.46
 """The chance that a graph states a given fact about things that it has."""
 
 
@@ -73,7 +75,7 @@ def _facts(random: np.random.Generator, fame: NDArray[np.float64], heads: Indice
         random, RELATIONS_PER_KIND, len(heads)
     )
     tail_kind = _zipf(random, KINDS, KINDS * RELATIONS_PER_KIND)[relation]
-    reach = np.minimum(0.5, 400 / things * (1 + random.pareto(0.4, len(heads))))
+    reach = np.minimum(0.5, COMMUNITY / things * (1 + random.pareto(SPRAWL, len(heads))))
     low, high = (
         ((tail_kind + np.clip(place + sign * reach, 0, 1)) * (things / KINDS)).astype(np.int64)
         for sign in (-1, 1)

@@ -113,7 +113,7 @@ def _tell_prevalence(matching: Matching, solved: Solved, random: np.random.Gener
 def refit(
     name: Literal["structure", "literals"],
     data: Path,
-    episodes: Annotated[int, typer.Option(min=2)] = 200,
+    episodes: Annotated[int, typer.Option(min=2)] = 240,
     steps: Annotated[int, typer.Option(min=1, help="Of training, after each episode.")] = 24,
     out: Path = WEIGHTS,
 ) -> None:

@@ -135,8 +135,30 @@ def reworded(solved: Solved, pool: list[str], seed: int) -> Solved:
         worded.append(_worded(graph, columns))
     source, target = worded
     if random.random() < 0.15:
+        source = _nested(source, random)
+        judged = np.append(solved.source_judged, np.ones(source.nodes - graphs[0].nodes, np.bool_))
+        return replace(solved, source=source, target=target, source_judged=judged)
+    if random.random() < 0.15:
         source, target = _sharing_iris(source, target, thing, random)
     return replace(solved, source=source, target=target)
+
+
+def _nested(graph: Graph, random: Random) -> Graph:
+    """Some attributes move to a blank node that hangs from the entity."""
+    moved = np.array([random.random() < 0.6 for _ in graph.attributes])[graph.literals[:, 1]]
+    owners, blank = np.unique(graph.literals[moved, 0], return_inverse=True)
+    literals, nodes = graph.literals.copy(), graph.nodes + len(owners)
+    literals[moved, 0] = graph.nodes + blank
+    edges = [owners, np.full(len(owners), len(graph.relations)), np.arange(graph.nodes, nodes)]
+    return replace(
+        graph,
+        ids=text([*graph.ids.to_pylist(), *(f"_:{owner}" for owner in owners)]),
+        fingerprints=np.resize(graph.fingerprints, nodes),
+        labels=choose_labels(nodes, graph.attributes, graph.values, literals),
+        relations=text([*graph.relations.to_pylist(), "details"]),
+        triples=np.concatenate([graph.triples, np.stack(edges, axis=1)], dtype=np.int32),
+        literals=literals,
+    )
 
 
 def _sharing_iris(

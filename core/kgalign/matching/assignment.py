@@ -10,7 +10,8 @@ from kgalign.task import Pairs
 
 SWEEPS = 6
 """Run to convergence, belief propagation is overconfident; the scorers are fitted for this many."""
-LOG_ODDS_RANGE = (-25.0, 20.0)
+LOG_ODDS_RANGE = (-25.0, 28.0)
+LEVEL = 0.99
 
 
 @kernel
@@ -73,3 +74,21 @@ def assign(pairs: Pairs, log_odds: Floats, source_nodes: int, target_nodes: int)
     probability = np.empty_like(odds)
     _agree(start, target, offer, bid, bids, probability, np.zeros(target_nodes))
     return probability
+
+
+def level_ties(pairs: Pairs, probability: Floats) -> Floats:
+    """Make a node's best candidates equal where they differ by next to nothing.
+
+    Otherwise rounding would lift one of two identical entities above one half, and match it.
+    """
+    rows = np.flatnonzero(probability > 0.01)
+    chance = probability[rows]
+    for node in (pairs.source[rows], pairs.target[rows]):
+        best = np.zeros(node.max(initial=0) + 1, np.float32)
+        np.maximum.at(best, node, chance)
+        tied, least = chance > LEVEL * best[node], best.copy()
+        np.minimum.at(least, node[tied], chance[tied])
+        chance[tied] = least[node[tied]]
+    levelled = probability.copy()
+    levelled[rows] = chance
+    return levelled

@@ -19,7 +19,7 @@ from kgalign.signals.signal import pair_keys
 from kgalign.task import Beliefs, Pairs, Task
 
 SURE = 0.97
-"""Matches above this are trained on. The doubtful ones are not, or the embeddings would echo them."""
+"""Matches above this are trained on. Doubtful ones are not, or the embeddings would echo them."""
 NEAREST, ROUNDS, BLOCK = 10, 2, 16_384
 
 

@@ -35,7 +35,11 @@ def encode(names: list[str], alias: str, device: str) -> Floats:
     except ImportError:
         cause = "Encoding names needs kgalign's `names` extra."
         raise InputError(cause, part="config") from None
-    model = SentenceTransformer(known[alias], device=choose_device(device).type)
+    try:
+        model = SentenceTransformer(known[alias], device=choose_device(device).type)
+    except OSError as error:
+        cause = f"The name encoder cannot be loaded ({error}). name_meanings=never does without."
+        raise InputError(cause, part="config") from error
     vectors = model.encode(
         names, batch_size=256, normalize_embeddings=True, show_progress_bar=False
     )

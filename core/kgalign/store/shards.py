@@ -79,7 +79,7 @@ def take_back(store: Store, offer: Offer, first: int) -> bool:
 def is_done(store: Store, offer: Offer, first: int) -> bool:
     with store.database.reading() as connection:
         state = select(shards.c.state).filter_by(offer=offer.id, first=first)
-        return connection.scalar(state) == "done"
+        return bool(connection.scalar(state) == "done")
 
 
 def withdraw(store: Store, offer: Offer) -> None:

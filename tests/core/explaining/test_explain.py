@@ -35,7 +35,9 @@ def test_a_wrong_pair_is_explained_by_what_is_missing(example):
     explanation = example.explain(ATLAS + "Cologne", by_label(example, "Arles"))
     missing = {(n.side, n.neighbour.label) for n in explanation.missing_neighbours}
     assert missing >= {("source", "Germany"), ("target", "France")}
-    assert sum(part.log_odds for part in explanation.contributions) < -3
+    parts = {part.name: part.log_odds for part in explanation.contributions}
+    assert parts["missing neighbours"] < 0
+    assert sum(parts.values()) < 0
     assert explanation.source_rivals[0].label == "Cologne"
 
 

@@ -39,6 +39,7 @@ def test_auto_trains_only_with_a_gpu_and_says_why(monkeypatch, gpu, fails, metho
 
     monkeypatch.setattr(auto, "has_gpu", lambda: gpu)
     monkeypatch.setattr(auto, "LEAST_SURE", 10)
+    monkeypatch.setattr(auto, "LEAST_DOUBT", 0)
     if fails:
         monkeypatch.setattr(fused, "learn", fail)
     task = generated(400, **ENOUGH)

@@ -42,11 +42,8 @@ def lookalikes(
     """`more` holds pairs found by other means."""
     rows, shift = len(nodes.is_open), nodes.shift
     view = Likeness(vectors, meanings, *np.zeros((3, rows), np.float32))
-    sources, targets = np.split(present(view), [shift])
-    sources, targets = (
-        np.flatnonzero(sources).astype(np.int32),
-        shift + np.flatnonzero(targets).astype(np.int32),
-    )
+    worded = np.flatnonzero(present(view)).astype(np.int32)
+    sources, targets = worded[worded < shift], worded[worded >= shift]
     forward = likest(vectors, sources, targets[nodes.is_open[targets]], SEARCHED)
     backward = likest(vectors, targets, sources[nodes.is_open[sources]], SEARCHED)
     seeds = pair_keys(nodes.seeds.source, nodes.seeds.target)

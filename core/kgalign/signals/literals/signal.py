@@ -32,6 +32,8 @@ FEATURES = (
     "anchored",
     "log_nodes",
 )
+LARGEST = 4.3
+"""The scorer was fitted on graphs of up to ten to this power nodes, and is told of no more."""
 SAMPLE = 4000
 """Matches that the weights of fields and the usual likeness are learned from."""
 
@@ -86,7 +88,7 @@ class Literals:
     def __init__(
         self, corpus: Corpus, nodes: Nodes, meanings: NDArray[np.int8], near: list[Offsets]
     ) -> None:
-        """`meanings` has a row, perhaps empty, for each node. `near` are the pairs closest in it."""
+        """`meanings` has a row, perhaps empty, for each node; `near` holds its closest pairs."""
         self.corpus, self._shift = corpus, nodes.shift
         names = lookalikes(corpus.names, meanings, near, nodes)
         texts = lookalikes(corpus.descriptions, np.zeros((len(meanings), 0), np.int8), [], nodes)
@@ -104,7 +106,8 @@ class Literals:
             for level in (0.6, 0.95)
         ]
         smaller = min(int(flags.sum()) for flags in is_open)
-        self._overall = [*share, len(self.anchors) / (smaller + 1), min(np.log10(smaller + 1), 4.3)]
+        size = min(np.log10(smaller + 1), LARGEST)
+        self._overall = np.array([*share, len(self.anchors) / (smaller + 1), size])
 
     def look(self, likely: Likely, plan: Plan) -> tuple[LiteralEvidence, list[Offsets]]:
         sure = np.flatnonzero(likely.belief > 0.5)

@@ -81,7 +81,7 @@ def _compare_nodes(source: Standing, target: Standing, x: int, y: int, out: Floa
 def _look_ahead(
     source: Standing, target: Standing, sources: Indices, targets: Indices, pair: int
 ) -> None:
-    """Prefetch for coming pairs in three steps, each of which tells where the next one's data is."""
+    """Prefetch for coming pairs in three steps, each telling where the next one's data is."""
     graph, y = target.graph, targets[pair + 3 * _AHEAD]
     prefetch(graph.start, y)
     prefetch(graph.group_start, y)

@@ -105,7 +105,7 @@ def available(graph: Layout, found: Matches, appeal: Floats) -> Available:
 
 @inline
 def _fit(
-    graph: Layout, edge: int, relation: int, table: Agreement, from_source: bool
+    graph: Layout, edge: int, relation: np.int32, table: Agreement, from_source: bool
 ) -> np.float32:
     """How well an edge agrees with a relation of the other graph, over the edge's fan."""
     fit = np.float32(0)

@@ -53,7 +53,7 @@ def random_tags(graph: Layout, random_seed: int) -> Vectors:
 
 
 @inline
-def _add(total: Floats, vectors: Vectors, row: int, weight: float) -> None:
+def _add(total: Floats, vectors: Vectors, row: int | np.int32, weight: float) -> None:
     for i in range(WIDTH):
         total[i] += np.float32(weight) * np.float32(vectors[row, i])
 
