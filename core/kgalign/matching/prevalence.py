@@ -15,7 +15,9 @@ BANDS = np.array([1, 2, 3, 4, 5, 7, 10, 14, 20, 32, 64], np.float32)
 """The least degree of each band after the first."""
 RANGE = (0.02, 0.99)
 FIRST_GUESS = 0.7
-POOLING = 30
+GUESS_WORTH = 30
+"""In nodes. It keeps a small graph from talking itself into matching all that is left over."""
+POOLING = 60
 """A band borrows this many nodes' worth of the whole graph's share."""
 SEEDS_NEEDED = 80
 """In one band, for their count to weigh as much as the nodes' own chances."""
@@ -49,7 +51,7 @@ class Prevalence:
     def counted(self, counterparts: Floats) -> Self:
         """Given each band's number of open nodes with a counterpart."""
         nodes = self.count(self.is_open)
-        overall = (counterparts.sum() + 2 * FIRST_GUESS) / (nodes.sum() + 2)
+        overall = (counterparts.sum() + GUESS_WORTH * FIRST_GUESS) / (nodes.sum() + GUESS_WORTH)
         return replace(
             self, share=((counterparts + POOLING * overall) / (nodes + POOLING)).clip(*RANGE)
         )
