@@ -105,7 +105,7 @@ def available(graph: Layout, found: Matches, appeal: Floats) -> Available:
 
 @inline
 def _fit(
-    graph: Layout, edge: int, relation: np.int32, table: Agreement, from_source: bool
+    graph: Layout, edge: int, relation: int, table: Agreement, from_source: bool
 ) -> np.float32:
     """How well an edge agrees with a relation of the other graph, over the edge's fan."""
     fit = np.float32(0)
@@ -138,7 +138,7 @@ def _walk(
                 first, last = other.member_start[group], other.member_start[group + 1]
                 if last - first > CROWD * belief:
                     continue
-                fit = _fit(graph, edge, np.int32(other.relation[group] ^ 1), table, from_source)
+                fit = _fit(graph, edge, other.relation[group] ^ 1, table, from_source)
                 weight = belief * np.sqrt(np.sqrt(np.sqrt(fit / other.size[group])))
                 for y in other.member[first:last]:
                     touched[count] = y
