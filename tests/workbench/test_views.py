@@ -70,7 +70,7 @@ def test_differences_are_found_by_id_even_when_the_graphs_differ(served, named, 
     for other in (named, served.run(files)["id"]):
         own, theirs = answers(served, unsure), answers(served, other)
         expected = [e for e in theirs if conclusion(own[e]) != conclusion(theirs[e])]
-        pages = [served.get(f"/jobs/{unsure}/differences", other=other, limit=7)]
+        pages = [served.get(f"/jobs/{unsure}/differences", other=other, limit=1)]
         while cursor := pages[-1]["next"]:
             pages.append(served.get(f"/jobs/{unsure}/differences", other=other, cursor=cursor))
         found = [item["other"]["entity"] for page in pages for item in page["items"]]

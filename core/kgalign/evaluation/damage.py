@@ -142,7 +142,7 @@ def damaged(solved: Solved, random: np.random.Generator) -> Solved:
         solved, source=_worn(solved.source, random), target=_worn(solved.target, random)
     )
     links = random.permutation(solved.links)
-    shares = random.choice([0, 0.05, 0.1, 0.2, 0.25, 0.3, 0.4], 2) * (random.random() < 0.55)
+    shares = random.choice([0, 0.1, 0.2, 0.25, 0.3, 0.4], 2) * (random.random() < 0.55)
     first, second = (shares * len(links)).astype(int).cumsum()
     kept = np.ones(solved.source.nodes, np.bool_), np.ones(solved.target.nodes, np.bool_)
     kept[0][links[:first, 0]] = kept[1][links[first:second, 1]] = False

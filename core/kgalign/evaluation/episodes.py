@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from kgalign.answer import SIDES
-from kgalign.evaluation.catalogues import copied, typed
 from kgalign.evaluation.damage import (
     Solved,
     corner,
@@ -60,19 +59,16 @@ def literal_episodes(data: Path, random: np.random.Generator) -> Iterator[tuple[
     records = [read_solved(data / name) for name in RECORD_TASKS]
 
     def invented(number: int) -> Solved:
-        size = random.choice([12, 60, 120, 120, 400, 2000, 2000, 5000, 5000, 20_000])
+        size = random.choice([12, 60, 300, 2000, 2000, 5000, 5000, 20_000])
         if 50 < size < 10_000 and random.random() < 0.2:
             solved = generated(size, random)
         else:
             solved = corner(tasks[random.choice(4, p=[0.4, 0.3, 0.2, 0.1])], size, random)
-        if random.random() < 0.35:
-            solved = copied(solved, random)
         # Tables of records, against each other or against a graph.
         for side in ((), ("source",), ("target",), SIDES)[random.choice(4, p=[0.6, 0.1, 0.1, 0.2])]:
             graph = getattr(solved, side)
             solved = replace(solved, **{side: replace(graph, triples=graph.triples[:0])})
-        solved = reworded(solved, pool, number)
-        return typed(solved, random) if random.random() < 0.35 else solved
+        return reworded(solved, pool, number)
 
     for number in count():
         if number % 15 == 4:
