@@ -9,6 +9,7 @@ a machine that is otherwise idle.
 """
 
 import argparse
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -110,11 +111,14 @@ def main() -> None:
             prepare(service, task, options.repeats + 1, options.neural)
             for task in (None, options.large, options.small)
         )
+        # Otherwise the first visits compete with the disk, which is still writing the large job.
+        os.sync()
         page = browser.new_page(base_url=service.url)
         page.set_default_timeout(300_000)
         # Loading scripts and kernels is paid once, and by neither task.
-        for addresses in example.values():
-            visit(page, addresses[0])
+        visit(page, "compare")
+        for addresses in [*example.values()] * 3:
+            milliseconds(page, addresses[0])
         report(views, partial(milliseconds, page))
 
 

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from kgalign_cli.client import Client
 
 EXAMPLE = Path(__file__).parent / "example"
-SHOWN = ("Lyon", "Rhine", "Geneva", "Leonardo_da_Vinci", "The_Magic_Flute", "Primo_Levi", "Turin")
+SHOWN = ("Lyon", "Rhine", "Geneva", "The_Magic_Flute", "Primo_Levi", "Turin", "The_Periodic_Table")
 
 
 def demo() -> None:
