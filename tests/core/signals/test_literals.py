@@ -70,6 +70,17 @@ def test_cosines_and_blocking_agree_with_dense_vectors():
     assert (likest(vectors, rows[:100], rows[100:], 3)[:, 0] == 100 + every.argmax(axis=1)).all()
 
 
+def test_blocking_finds_texts_made_only_of_common_words():
+    parts = words(40)
+    names = [f"{first} {last}" for first in parts[:20] for last in parts[20:]] * 8
+    texts = text([f"{parts[20]} {parts[0]}", *names])
+    rows = np.arange(len(texts), dtype=np.int32)
+    vectors = vectorise(texts, np.arange(len(texts) + 1), rows, np.zeros_like(rows), letters=True)
+    (best,) = likest(vectors, rows[:1], rows[1:], 1)[0]
+    assert best > 0
+    assert {parts[0], parts[20]} & set(names[best - 1].split())
+
+
 def test_records_align_without_seeds_and_their_columns_are_paired():
     random, towns = Random(0), words(12, 1)
     people = [

@@ -35,9 +35,12 @@ def _search(
             if visits <= BUDGET:
                 break
             longest = longest * 2 // 3
-        count = 0
+        count, spare = 0, BUDGET - visits
         for at in range(first, last):
-            if sizes[at - first] <= longest:
+            # Where all grams are about equally common, none passes, and the first few must do.
+            extra = longest < sizes[at - first] <= spare
+            spare -= extra * sizes[at - first]
+            if extra or sizes[at - first] <= longest:
                 begin = index.start[vectors.gram[at]]
                 for entry in range(begin, begin + sizes[at - first]):
                     row = index.gram[entry]

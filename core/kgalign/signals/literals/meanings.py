@@ -30,9 +30,10 @@ def wanted(corpus: Corpus, settings: EvidenceSettings) -> bool:
         return True
     if not find_spec("sentence_transformers"):
         return False
-    best = likest(corpus.names, few[:SAMPLE], many, 1)[:, 0]
-    alike = cosines(corpus.names, few[:SAMPLE][best >= 0], best[best >= 0]) > ALIKE
-    return corpus.scripts_differ or 2 * alike.sum() < len(best)
+    best = likest(corpus.names, few[:SAMPLE], many, SEARCHED)
+    query = np.nonzero(best >= 0)[0]
+    alike = np.unique(query[cosines(corpus.names, few[query], best[best >= 0]) > ALIKE])
+    return corpus.scripts_differ or 2 * len(alike) < len(best)
 
 
 def meanings(corpus: Corpus, settings: EvidenceSettings) -> tuple[NDArray[np.int8], list[Offsets]]:
