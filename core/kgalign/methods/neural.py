@@ -1,7 +1,6 @@
 """The neural methods: train an encoder, search its embeddings, and assign."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from kgalign.neural.comparing import Embedded, compare, probabilities
 from kgalign.neural.devices import choose_device
 from kgalign.neural.learning import learn
 from kgalign.neural.settings import NeuralSettings
-from kgalign.progress import Listener, Progress
+from kgalign.progress import Listener, Progress, within
 from kgalign.search.csls import among_best, csls
 from kgalign.search.fusion import sparse_fusion
 from kgalign.task import Beliefs, Pairs, Task
@@ -22,9 +21,7 @@ LEAST_HELD_OUT = 10
 
 
 def run(task: Task, settings: NeuralSettings, listener: Listener) -> Beliefs:
-    embedded = learn(
-        task, settings, lambda note: listener(replace(note, fraction=TRAINED * note.fraction))
-    )
+    embedded = learn(task, settings, within(listener, 0, TRAINED))
     return conclude(embedded, settings, listener)
 
 
