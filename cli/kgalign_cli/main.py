@@ -34,3 +34,6 @@ def main() -> None:
     except InputError as error:
         print(f"kgalign: {' '.join(str(error).splitlines())}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        # Python would search them all for garbage several times more on its way out.
+        gc.freeze()

@@ -1,6 +1,6 @@
-"""Names for the array types that cross module borders."""
+"""Names for the array types that cross module borders, and samples of arrays."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,3 +11,10 @@ Floats: TypeAlias = NDArray[np.float32]
 Flags: TypeAlias = NDArray[np.bool_]
 Codes: TypeAlias = NDArray[np.uint8]
 Hashes: TypeAlias = NDArray[np.uint64]
+
+Array = TypeVar("Array", bound=NDArray[Any])
+
+
+def thinned(rows: Array, most: int) -> Array:
+    """Evenly spaced rows. Nodes are ordered by community, so the first would be no fair sample."""
+    return cast(Array, rows[:: max(1, -(-len(rows) // most))].copy())

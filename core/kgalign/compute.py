@@ -1,23 +1,18 @@
-"""Compiled kernels and the threads that run them.
-
-Kernels release the GIL and run on plain threads. Unlike OpenMP's, these survive a fork and do not
-compete with torch's. No result depends on how many there are.
-"""
+"""Compiled kernels. They release the GIL, so that `threads` can run them side by side."""
 
 import logging
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+import math
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+Scalar = TypeVar("Scalar", bound=np.generic)
 
-THREADS: int = numba.config.NUMBA_NUM_THREADS
 ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 """In a kernel, a Python number would turn single precision into double."""
 # Everything in fastmath but the promise that there are no infinities.
@@ -58,16 +53,8 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
-def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    with ThreadPoolExecutor(THREADS) as pool:
-        return list(pool.map(function, items))
-
-
-def together(*calls: Callable[[], Any]) -> list[Any]:
-    return in_parallel(lambda call: call(), calls)
-
-
-def shares(count: int) -> list[tuple[int, int]]:
-    """Split range(count) into enough (first, last) runs to keep the threads evenly busy."""
-    parts = max(1, min(2 * THREADS, count // 1024))
-    return [(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
+def aligned_zeros(shape: tuple[int, ...], dtype: type[Scalar]) -> NDArray[Scalar]:
+    """Beginning at a cache line. A vector that straddles two takes twice as long to load."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.zeros(size + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][:size].view(dtype).reshape(shape)

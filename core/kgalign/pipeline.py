@@ -9,7 +9,6 @@ import numpy as np
 
 from kgalign.alignment import Alignment
 from kgalign.answer import SIDES
-from kgalign.compute import in_parallel, together
 from kgalign.graph.graph import Graph
 from kgalign.graph.links import Links
 from kgalign.graph.ordering import ordered
@@ -25,6 +24,7 @@ from kgalign.progress import Listener, Progress, silent
 from kgalign.review import Decision
 from kgalign.signals.literals.identifiers import shared_iris
 from kgalign.task import Pairs, Task
+from kgalign.threads import in_parallel, together
 
 
 def align(

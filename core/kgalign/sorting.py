@@ -1,6 +1,7 @@
 """Sorting and grouping rows in linear time."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import inline, kernel
@@ -26,6 +27,32 @@ def offsets(keys: Indices, size: int) -> Offsets:
     start = np.zeros(size + 1, np.int64)
     _count(np.ascontiguousarray(keys, np.int32), start)
     return start
+
+
+@kernel
+def _add(keys: Indices, values: Floats, totals: NDArray[np.float64]) -> None:
+    for row in range(len(keys)):
+        totals[keys[row]] += values[row]
+
+
+def sums(keys: Indices, values: Floats, size: int) -> Floats:
+    """(size,) as `np.bincount` gives, without its two wide copies of the rows."""
+    totals = np.zeros(size)
+    _add(np.ascontiguousarray(keys, np.int32), np.ascontiguousarray(values, np.float32), totals)
+    return totals.astype(np.float32)
+
+
+@kernel
+def _raise(keys: Indices, values: Floats, highest: Floats) -> None:
+    for row in range(len(keys)):
+        highest[keys[row]] = max(highest[keys[row]], values[row])
+
+
+def maxima(keys: Indices, values: Floats, size: int, least: float = 0) -> Floats:
+    """(size,) as `np.maximum.at` gives, but letting other threads run."""
+    highest = np.full(size, least, np.float32)
+    _raise(np.ascontiguousarray(keys, np.int32), np.ascontiguousarray(values, np.float32), highest)
+    return highest
 
 
 def sorted_order(*columns: Indices) -> Indices:

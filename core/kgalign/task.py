@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from kgalign.answer import Ranking
 from kgalign.arrays import Flags, Floats, Indices, Offsets
 from kgalign.graph.graph import Graph
+from kgalign.packed import distinct, pair_keys, unpaired
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,14 @@ class Pairs:
     """(pairs,)"""
     target: Indices
     """(pairs,)"""
+
+    @classmethod
+    def of_keys(cls, keys: list[Offsets]) -> "Pairs":
+        """In any order, and perhaps repeated."""
+        return cls(*unpaired(distinct(np.concatenate(keys))))
+
+    def keys(self) -> Offsets:
+        return pair_keys(self.source, self.target)
 
     def __len__(self) -> int:
         return len(self.source)
@@ -40,8 +49,7 @@ class Reviewed:
     """One of each row's two is -1."""
 
     def allows(self, pairs: Pairs) -> Flags:
-        keys = pairs.source.astype(np.int64) << 32 | pairs.target
-        refused = np.isin(keys, self.rejected.astype(np.int64) @ [1 << 32, 1])
+        refused = np.isin(pairs.keys(), pair_keys(*self.rejected.T))
         refused |= np.isin(pairs.source, self.dangling[:, 0])
         return ~(refused | np.isin(pairs.target, self.dangling[:, 1]))
 

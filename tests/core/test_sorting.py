@@ -1,6 +1,7 @@
 import numpy as np
+import pytest
 
-from kgalign.sorting import offsets, ranges, run_starts, sorted_order
+from kgalign.sorting import maxima, offsets, ranges, run_starts, sorted_order, sums
 
 
 def test_rows_sort_as_numpy_sorts_them():
@@ -15,3 +16,12 @@ def test_rows_sort_as_numpy_sorts_them():
 def test_ranges_are_laid_end_to_end():
     run, number = ranges(np.array([5, 0, 2]), np.array([2, 0, 3]))
     assert (run.tolist(), number.tolist()) == ([0, 0, 2, 2, 2], [5, 6, 2, 3, 4])
+
+
+def test_sums_and_maxima_agree_with_numpy():
+    random = np.random.default_rng(0)
+    keys, values = random.integers(9, size=500), random.normal(size=500).astype(np.float32)
+    assert sums(keys, values, 10) == pytest.approx(np.bincount(keys, values, 10), abs=1e-5)
+    assert maxima(keys, values, 10, -9).tolist() == [
+        values[keys == key].max(initial=-9) for key in range(10)
+    ]

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from kgalign.alignment import Alignment
 from kgalign.answer import VERDICTS
-from kgalign.arrays import Floats, Indices
+from kgalign.arrays import Floats, Indices, Offsets, thinned
 from kgalign.evaluation.metrics import Measurement
+from kgalign.graph.graph import Graph
 
 SAMPLE = 500
 """Source entities, which bring as many of the target's."""
@@ -37,18 +38,21 @@ def project(alignment: Alignment, measurement: Measurement) -> dict[str, NDArray
 def _sample(alignment: Alignment, measurement: Measurement) -> tuple[Indices, Indices, Indices]:
     """Source entities, target entities, and the partner of each among them all."""
     answers, seeds = alignment.source, alignment.task.seeds
-    # Entities are in the order of a hash, so the first ones are a fair sample.
-    source = np.union1d(np.arange(min(SAMPLE, answers.graph.entities)), seeds[:LEAST_SEEDS, 0])
+    source = np.union1d(_drawn(answers.graph, SAMPLE), thinned(seeds[:, 0], LEAST_SEEDS))
     counterpart, candidates = measurement.counterpart["source"][source], answers.candidates["final"]
     matched = (counterpart < 0) & (answers.verdict[source] == VERDICTS.index("matched"))
     counterpart[matched] = candidates.entity[candidates.start[source[matched]]]
     paired = np.flatnonzero(counterpart >= 0)
-    others = np.arange(min(len(source) - len(paired), alignment.target.graph.entities))
+    others = _drawn(alignment.target.graph, len(source) - len(paired))
     target = np.union1d(counterpart[paired], others)
     partner = np.full(len(source) + len(target), -1, np.int32)
     partner[paired] = len(source) + target.searchsorted(counterpart[paired])
     partner[partner[paired]] = paired
     return source, target, partner
+
+
+def _drawn(graph: Graph, count: int) -> Offsets:
+    return np.argsort(graph.fingerprints[: graph.entities])[:count]
 
 
 def _flatten(vectors: Floats, random_seed: int) -> Floats:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from kgalign.answer import SIDES
-from kgalign.compute import in_parallel
 from kgalign.config import parse_config
 from kgalign.evaluation.metrics import measure
 from kgalign.evaluation.truth import resolve_truth
@@ -22,6 +21,7 @@ from kgalign.store.rows import find
 from kgalign.store.stages import add_stage_times
 from kgalign.store.store import Store
 from kgalign.store.tables import jobs
+from kgalign.threads import in_parallel
 from kgalign_worker.artifacts import Workspace, save_arrays
 from kgalign_worker.inputs import load_graph
 from kgalign_worker.offering import offering

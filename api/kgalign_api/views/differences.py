@@ -20,6 +20,8 @@ from kgalign_api.views.matches import matches_of
 router = APIRouter(tags=["results"], responses=problems(404, 409))
 
 WINDOW = 16_384
+STRIDE = 2_654_435_761
+"""A prime above any number of rows, so that its multiples visit each row once."""
 
 
 class Difference(BaseModel):
@@ -32,7 +34,7 @@ class DifferencePage(BaseModel):
     next: Next
     examined: int = Field(
         description="The source entities looked at from the cursor on: up to 16,384. They come in"
-        " the order of a hash, so they are a fair sample."
+        " a scattered order, so they are a fair sample."
     )
     compared: int = Field(description="How many of those the other job has too.")
     differing: int = Field(description="How many of those have another verdict or another match.")
@@ -56,12 +58,15 @@ async def list_differences(
 def _page(own: Result, other: Result, cursor: int, limit: int) -> DifferencePage:
     entities = own.sources
     first, last = min(cursor, entities), min(cursor + WINDOW, entities)
-    rows, their_rows = np.arange(first, last, dtype=np.int32), _same(own, other, first, last)
-    rows, their_rows = rows[their_rows >= 0], their_rows[their_rows >= 0]
+    steps = np.arange(first, last)
+    rows = (steps * STRIDE % entities).astype(np.int32)
+    their_rows = _same(own, other, rows)
+    both = their_rows >= 0
+    steps, rows, their_rows = steps[both], rows[both], their_rows[both]
     differ = own.alignment.source.verdict[rows] != other.alignment.source.verdict[their_rows]
     rematched = pc.not_equal(_match_ids(own, rows), _match_ids(other, their_rows))
     places = np.flatnonzero(differ | rematched.fill_null(False).to_numpy(False))
-    next_ = int(rows[places[limit]]) if len(places) > limit else last
+    next_ = int(steps[places[limit]]) if len(places) > limit else last
     return DifferencePage(
         items=[
             Difference(
@@ -77,11 +82,11 @@ def _page(own: Result, other: Result, cursor: int, limit: int) -> DifferencePage
     )
 
 
-def _same(own: Result, other: Result, first: int, last: int) -> Indices:
-    """The other job's rows for this job's rows from `first` up to `last`, or -1."""
-    ids, theirs = own.alignment.source.graph.ids[first:last], other.alignment.source.graph
-    if last <= theirs.entities and ids.equals(theirs.ids[first:last]):
-        return np.arange(first, last, dtype=np.int32)
+def _same(own: Result, other: Result, rows: Indices) -> Indices:
+    """The other job's rows for the same entities, or -1."""
+    ids, theirs = own.alignment.source.graph.ids.take(rows), other.alignment.source.graph
+    if own.sources == other.sources and ids.equals(theirs.ids.take(rows)):
+        return rows
     return np.array([[*other.find(id_, "source"), -1][0] for id_ in ids.to_pylist()], np.int32)
 
 

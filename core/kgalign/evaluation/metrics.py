@@ -103,7 +103,7 @@ def _closed_ranks(alignment: Alignment, ranking: Ranking, truth: Truth) -> Float
     right = target == counterpart[source]
     bar = np.full(len(counterpart), np.nan, np.float32)
     bar[source[right]] = scores[right]
-    # The order of entities is a hash's, so it breaks ties without favour.
+    # The order of entities owes nothing to the other graph, so it breaks ties without favour.
     ahead = (scores > bar[source]) | ((scores == bar[source]) & (target < counterpart[source]))
     ranks = np.bincount(source[ahead], minlength=len(counterpart)) + 1
     return np.where(np.isnan(bar), np.inf, ranks).astype(np.float32)

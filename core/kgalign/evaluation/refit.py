@@ -16,7 +16,7 @@ import numpy as np
 import torch
 import typer
 
-from kgalign.arrays import Floats
+from kgalign.arrays import Floats, thinned
 from kgalign.evaluation.damage import Solved
 from kgalign.evaluation.episodes import literal_episodes, structure_episodes
 from kgalign.matching.fitting import DanglingLesson, Fitter, matching_lesson
@@ -56,7 +56,10 @@ class Pupil:
         chance[truth[matching.pairs.source] == matching.pairs.target] = 1
         rows = np.flatnonzero(self._random.random(len(chance)) < chance)
         # Some seeds too, with their credit, so that the scorer can tell the wrong ones.
-        lists = matching.pairs[rows], matching.seeds[:MOST_SEEDS]
+        lists = (
+            matching.pairs[rows],
+            matching.seeds[thinned(np.arange(len(matching.seeds)), MOST_SEEDS)],
+        )
         offset = np.concatenate([-np.log(chance[rows]), np.full(len(lists[1]), SEED_CREDIT)])
         features = np.concatenate(
             [

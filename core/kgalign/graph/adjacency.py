@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kgalign.arrays import Indices, Offsets
-from kgalign.sorting import offsets, run_starts, sorted_order
+from kgalign.packed import distinct_rows
+from kgalign.sorting import offsets, run_starts
 
 MOST_ARCS = 12
 """Comparing two edges takes the product of their arcs, so an edge keeps no more than this."""
@@ -34,8 +35,8 @@ def adjacency(triples: Indices, nodes: int) -> Adjacency:
     node, neighbour = np.concatenate([head, tail]), np.concatenate([tail, head])
     directed = np.concatenate([2 * relation, 2 * relation + 1])
     # Both ends of an edge must list its arcs in one order, so that both keep the same ones.
-    order = sorted_order(node, neighbour, directed ^ (node > neighbour))
-    node, neighbour, directed = node.take(order), neighbour.take(order), directed.take(order)
+    node, neighbour, directed = distinct_rows(node, neighbour, directed ^ (node > neighbour))
+    directed = directed ^ (node > neighbour)
     first = run_starts(node, neighbour)
     arcs = np.diff(first, append=len(node))
     if arcs.max(initial=0) > MOST_ARCS:

@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgalign.arrays import Indices
 from kgalign.graph.entities import chosen_nodes, schema_nodes
 from kgalign.graph.fingerprints import fingerprints
 from kgalign.graph.graph import Graph
@@ -14,6 +13,7 @@ from kgalign.graph.labels import choose_labels
 from kgalign.graph.report import ReadingReport
 from kgalign.graph.text import flags
 from kgalign.graph.vocabulary import Vocabulary
+from kgalign.packed import distinct_rows
 
 BLANK = "_:"
 """How the id of a blank node begins."""
@@ -48,10 +48,10 @@ class GraphBuilder:
         attributes, values = self._attributes.finish(), self._values.finish()
         triples = distinct_rows(
             self._ids.pop("head"), self._relations.pop("relation"), self._ids.pop("tail")
-        )
+        ).T
         literals = distinct_rows(
             self._ids.pop("subject"), self._attributes.pop("attribute"), self._values.pop("value")
-        )
+        ).T
         blank = flags(pc.starts_with(ids, BLANK))
         hashes = fingerprints(ids, blank, relations, triples, attributes, values, literals)
         entity = ~blank & ~schema_nodes(ids, relations, attributes, triples)
@@ -84,23 +84,3 @@ class GraphBuilder:
             literals=literals,
             report=report.model_copy(update=counts),
         )
-
-
-def distinct_rows(first: Indices, second: Indices, third: Indices) -> Indices:
-    """(rows, 3) sorted, without repeats."""
-    bits = [int(column.max(initial=0)).bit_length() for column in (first, second, third)]
-    if sum(bits) > 63:
-        rows = np.column_stack([first, second, third])[np.lexsort((third, second, first))]
-        return rows[np.diff(rows, axis=0, prepend=-1).any(axis=1)]
-    keys = first.astype(np.int64)
-    for column, width in ((second, bits[1]), (third, bits[2])):
-        keys <<= width
-        keys |= column
-    keys.sort()
-    if (repeated := keys[1:] == keys[:-1]).any():
-        keys = keys[np.concatenate([[True], ~repeated])]
-    rows = np.empty((len(keys), 3), np.int32)
-    for place in (2, 1, 0):
-        np.bitwise_and(keys, (1 << bits[place]) - 1, out=rows[:, place], casting="unsafe")
-        keys >>= bits[place]
-    return rows

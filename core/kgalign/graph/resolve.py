@@ -13,6 +13,7 @@ from kgalign.errors import InputError
 from kgalign.graph.graph import Graph
 from kgalign.graph.links import Links
 from kgalign.graph.text import flags, positions, text
+from kgalign.packed import distinct_rows
 
 EXAMPLES = 3
 
@@ -58,8 +59,7 @@ def resolve_links(links: Links, source: Graph, target: Graph, part: str) -> Reso
     if links.maybe_header and len(pairs) > 1 and (pairs[0] < 0).all():
         counted[0] = False
     unknown = counted & (pairs < 0).any(axis=1)
-    keys = np.unique(pairs[counted & ~unknown].astype(np.int64) @ np.array([1 << 32, 1]))
-    distinct = np.column_stack([keys >> 32, keys & 0xFFFFFFFF]).astype(np.int32)
+    distinct = distinct_rows(*pairs[counted & ~unknown].T).T
     twice = _repeated(distinct[:, 0]) | _repeated(distinct[:, 1])
 
     problems = []

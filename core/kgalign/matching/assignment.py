@@ -1,30 +1,42 @@
 """Probabilities of pairs when each node has at most one counterpart, and may have none."""
 
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import kernel
-from kgalign.sorting import offsets
+from kgalign.sorting import maxima, offsets
 from kgalign.task import Pairs
+from kgalign.threads import in_parallel
 
 SWEEPS = 6
 """Run to convergence, belief propagation is overconfident; the scorers are fitted for this many."""
 LOG_ODDS_RANGE = (-25.0, 28.0)
 LEVEL = 0.99
+PARTS, LEAST_SHARED = 4, 100_000
+"""More pairs than this are cut into parts for threads: always as many, so that sums round alike."""
+
+Totals: TypeAlias = NDArray[np.float64]
+"""(target nodes,)"""
+
+
+class _Market(NamedTuple):
+    start: Offsets
+    """Where the pairs of some sources start, and where the last one's end."""
+    target: Indices
+    odds: Floats
+    offer: Floats
+    bid: Floats
 
 
 @kernel
-def _sweep(
-    start: Offsets,
-    target: Indices,
-    odds: Floats,
-    offer: Floats,
-    bid: Floats,
-    bids: NDArray[np.float64],
-    new_bids: NDArray[np.float64],
-) -> None:
+def _sweep(market: _Market, bids: Totals, new_bids: Totals) -> None:
     """Targets *offer* odds discounted by other sources' bids, and sources *bid* likewise."""
+    start, target, odds, offer, bid = market
     for source in range(len(start) - 1):
         offers = 1.0
         for pair in range(start[source], start[source + 1]):
@@ -36,44 +48,53 @@ def _sweep(
 
 
 @kernel
-def _agree(
-    start: Offsets,
-    target: Indices,
-    offer: Floats,
-    bid: Floats,
-    bids: NDArray[np.float64],
-    probability: Floats,
-    target_total: NDArray[np.float64],
-) -> None:
-    """The geometric mean of the two sides' views, scaled down wherever a node's sum passes 1."""
+def _agree(market: _Market, bids: Totals, target_total: Totals) -> None:
+    """Offers become the geometric mean of the two sides' views, summing to 1 at most by source."""
+    start, target, _, offer, bid = market
     for source in range(len(start) - 1):
         offers, total = 1.0, 0.0
         for pair in range(start[source], start[source + 1]):
             offers += offer[pair]
         for pair in range(start[source], start[source + 1]):
-            probability[pair] = np.sqrt(offer[pair] / offers * bid[pair] / (1 + bids[target[pair]]))
-            total += probability[pair]
+            offer[pair] = np.sqrt(offer[pair] / offers * bid[pair] / (1 + bids[target[pair]]))
+            total += offer[pair]
         for pair in range(start[source], start[source + 1]):
-            probability[pair] /= max(total, 1.0)
-            target_total[target[pair]] += probability[pair]
-    for pair in range(len(target)):
-        probability[pair] /= max(target_total[target[pair]], 1.0)
+            offer[pair] /= max(total, 1.0)
+            target_total[target[pair]] += offer[pair]
+
+
+@kernel
+def _bound(market: _Market, target_total: Totals) -> None:
+    for pair in range(market.start[0], market.start[-1]):
+        market.offer[pair] /= max(target_total[market.target[pair]], 1.0)
 
 
 def assign(pairs: Pairs, log_odds: Floats, source_nodes: int, target_nodes: int) -> Floats:
     """Belief propagation over partial matchings. Each node's probabilities sum to at most 1."""
-    odds = np.exp(np.clip(log_odds, *LOG_ODDS_RANGE), dtype=np.float32)
-    start, target = (
-        offsets(pairs.source, source_nodes),
-        np.ascontiguousarray(pairs.target, np.int32),
-    )
-    offer, bid, bids = np.empty_like(odds), np.zeros_like(odds), np.zeros(target_nodes)
+    odds = log_odds.clip(*LOG_ODDS_RANGE).astype(np.float32, copy=False)
+    np.exp(odds, out=odds)
+    start = offsets(pairs.source, source_nodes)
+    target, offer = np.ascontiguousarray(pairs.target, np.int32), np.empty_like(odds)
+    whole = _Market(start, target, odds, offer, np.zeros_like(odds))
+    count = PARTS if len(pairs) > LEAST_SHARED else 1
+    cuts = start.searchsorted(np.linspace(0, len(pairs), count + 1))
+    parts = [whole._replace(start=start[first : last + 1]) for first, last in pairwise(cuts)]
+    own_totals = np.empty((count, target_nodes))
+
+    def totals(step: Callable[[_Market, Totals, Totals], None], bids: Totals) -> Totals:
+        def work(part: int) -> None:
+            own_totals[part] = 0
+            step(parts[part], bids, own_totals[part])
+
+        in_parallel(work, range(count))
+        return np.asarray(own_totals.sum(axis=0))
+
+    bids = np.zeros(target_nodes)
     for _ in range(SWEEPS):
-        previous, bids = bids, np.zeros(target_nodes)
-        _sweep(start, target, odds, offer, bid, previous, bids)
-    probability = np.empty_like(odds)
-    _agree(start, target, offer, bid, bids, probability, np.zeros(target_nodes))
-    return probability
+        bids = totals(_sweep, bids)
+    target_total = totals(_agree, bids)
+    in_parallel(lambda part: _bound(part, target_total), parts)
+    return offer
 
 
 def level_ties(pairs: Pairs, probability: Floats) -> Floats:
@@ -84,8 +105,7 @@ def level_ties(pairs: Pairs, probability: Floats) -> Floats:
     rows = np.flatnonzero(probability > 0.01)
     chance = probability[rows]
     for node in (pairs.source[rows], pairs.target[rows]):
-        best = np.zeros(node.max(initial=0) + 1, np.float32)
-        np.maximum.at(best, node, chance)
+        best = maxima(node, chance, node.max(initial=0) + 1)
         tied, least = chance > LEVEL * best[node], best.copy()
         np.minimum.at(least, node[tied], chance[tied])
         chance[tied] = least[node[tied]]

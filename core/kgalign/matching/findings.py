@@ -16,7 +16,7 @@ MOST_RELATIONS = 100
 MOST_SEEDS = 1000
 
 
-def _relations(task: Task, structure: StructureEvidence) -> list[RelationCorrespondence]:
+def relations(task: Task, structure: StructureEvidence) -> list[RelationCorrespondence]:
     rows = correspondences(structure.table)
     # Every edge is counted from both ends; the source relation's forward direction is enough.
     shown = (rows.source % 2 == 0) & (rows.together >= 2) & (rows.forward * rows.backward > 0.02)
@@ -74,7 +74,7 @@ def findings(task: Task, matching: Matching) -> dict[str, Any]:
     belief, seeds = matching.seed_belief, matching.seeds
     doubtful = np.argsort(belief, kind="stable")[: min(np.count_nonzero(belief < 0.5), MOST_SEEDS)]
     return {
-        "relations": _relations(task, structure),
+        "relations": relations(task, structure),
         "attributes": _attributes(task, literals[0]) if literals else [],
         "diagnosis": _diagnosis(task, structure, bool(literals)),
         "doubtful_seeds": [

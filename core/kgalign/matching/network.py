@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from kgalign.arrays import Floats
-from kgalign.compute import inline, kernel
+from kgalign.compute import aligned_zeros, inline, kernel
 
 TILE = 128
 """Rows evaluated at once: few enough that every layer's values stay in the fastest cache."""
@@ -109,6 +109,6 @@ class Network:
             raise ValueError(f"Fitted on {len(self.scale)} features, given {features.shape[1]}.")
         log_odds = np.full(len(features), self.last_bias[0], np.float32)
         layers = self.first, self.first_bias, self.second, self.second_bias, self.last
-        work = np.zeros((len(self.last), TILE), np.float32)
+        work = aligned_zeros((len(self.last), TILE), np.float32)
         _evaluate(np.ascontiguousarray(features, np.float32), self.scale, *layers, work, log_odds)
         return log_odds

@@ -4,21 +4,12 @@ import numpy as np
 
 from kgalign.answer import SIDES
 from kgalign.arrays import Flags, Floats, Offsets
-from kgalign.compute import in_parallel
 from kgalign.matching.assignment import assign
 from kgalign.matching.prevalence import Prevalence, revised, seed_share
 from kgalign.matching.scorer import Outcome, Scorer, dangling_if_unmatched, outcome, score_pairs
-from kgalign.signals.signal import (
-    KNOWN,
-    Advice,
-    Evidence,
-    Likely,
-    Plan,
-    Signal,
-    distinct_pairs,
-    pair_keys,
-)
+from kgalign.signals.signal import KNOWN, Advice, Evidence, Likely, Plan, Signal
 from kgalign.task import Pairs, Reviewed
+from kgalign.threads import in_parallel
 
 LIKELY = 0.05
 """Pairs above this probability are evidence for their neighbours."""
@@ -59,20 +50,20 @@ class Matching:
             np.ones(len(pairs), np.float32),
         )
 
-    def look(self, plan: Plan, *more: Offsets) -> Pairs:
+    def _look(self, plan: Plan, *more: Offsets) -> Pairs:
         """Renew the evidence, and give the next candidates."""
-        likely = self._likely(plan)
+        likely = self.likely(plan.thorough)
         kept = self.pairs[np.flatnonzero(self.probability > WORTH_KEEPING)]
-        keys, self.evidence = [pair_keys(kept.source, kept.target), *more], []
+        keys, self.evidence = [kept.keys(), *more], []
         for signal in self.signals:
             evidence, proposed = signal.look(likely, plan)
             self.evidence.append(evidence)
             keys += proposed
-        pairs = distinct_pairs(keys)
+        pairs = Pairs.of_keys(keys)
         return pairs[self._reviewed.allows(pairs)] if self._reviewed else pairs
 
     def play(self, scorer: Scorer, plan: Plan, *advice: Advice) -> None:
-        self.pairs = self.look(plan, *(each.candidates for each in advice))
+        self.pairs = self._look(plan, *(each.candidates for each in advice))
         self.log_odds, self.support = score_pairs(scorer, self.evidence, self.pairs)
         for each in advice:
             self.log_odds += each.log_odds(self.pairs)
@@ -103,14 +94,14 @@ class Matching:
 
         self.dangling, self.prevalence = map(list, zip(*in_parallel(judge, (0, 1)), strict=True))
 
-    def _available(self, plan: Plan) -> tuple[Flags, Flags]:
+    def _available(self, thorough: bool) -> tuple[Flags, Flags]:
         source, target = (side.is_open.copy() for side in self.prevalence)
-        if not plan.thorough:
+        if not thorough:
             settled = np.flatnonzero(self.probability > SETTLED)
             source[self.pairs.source[settled]] = target[self.pairs.target[settled]] = False
         return source, target
 
-    def _likely(self, plan: Plan) -> Likely:
+    def likely(self, thorough: bool = False) -> Likely:
         rows = np.flatnonzero(self.probability > LIKELY)
         known = np.full(len(self.seeds), KNOWN, np.float32)
         return Likely(
@@ -120,5 +111,5 @@ class Matching:
             np.concatenate([known, self.support[rows].clip(max=KNOWN / 2)]),
             len(self.seeds),
             (self.prevalence[0].log_odds(), self.prevalence[1].log_odds()),
-            self._available(plan),
+            self._available(thorough),
         )

@@ -2,26 +2,28 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from kgalign.answer import Side
 from kgalign.arrays import Floats
-from kgalign.compute import in_parallel, shares
 from kgalign.explaining.keeping import Kept
 from kgalign.matching.network import Network
 from kgalign.sharding import Piece, sharded
 from kgalign.signals.signal import Evidence
+from kgalign.sorting import maxima, sums
 from kgalign.task import Pairs
+from kgalign.threads import in_parallel, shares
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 BLOCK = 2048
 """Rows whose features exist at one time in a thread."""
 SHARD = 16 * BLOCK
 """The fewest pairs that are worth sending to another worker."""
-HOPELESS = np.float32(-15)
+HOPELESS = -15.0
 """The log-odds of a node's best candidate, when it has none."""
 
 
@@ -32,12 +34,11 @@ class Scorer:
     dangling: Callable[[Floats], Floats]
     """The log-odds that a node with no right candidate has no counterpart."""
 
-    @classmethod
-    def shipped(cls, name: str) -> Self:
-        """`name` is "structure" or "literals"."""
-        return cls(
-            *(Network.load(WEIGHTS / f"{name}_{part}.npz") for part in ("pairs", "dangling"))
-        )
+
+@cache
+def shipped_scorer(name: str) -> Scorer:
+    """`name` is "structure", "literals" or "embeddings"."""
+    return Scorer(*(Network.load(WEIGHTS / f"{name}_{part}.npz") for part in ("pairs", "dangling")))
 
 
 def pair_features(
@@ -100,10 +101,8 @@ class Outcome:
 
 def outcome(side: Side, nodes: int, pairs: Pairs, log_odds: Floats, probability: Floats) -> Outcome:
     node = pairs.source if side == "source" else pairs.target
-    found, best = np.zeros(nodes, np.float32), np.full(nodes, HOPELESS)
-    np.add.at(found, node, probability)
-    np.maximum.at(best, node, log_odds)
-    return Outcome(side, found.clip(max=1), best)
+    found = sums(node, probability, nodes).clip(max=1)
+    return Outcome(side, found, maxima(node, log_odds, nodes, HOPELESS))
 
 
 def dangling_if_unmatched(scorer: Scorer, evidence: Sequence[Evidence], result: Outcome) -> Floats:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgalign.arrays import Offsets
-from kgalign.compute import in_parallel
 from kgalign.matching.prevalence import first_guess
 from kgalign.matching.rounds import Matching
 from kgalign.methods.evidence_settings import EvidenceSettings
@@ -18,6 +17,7 @@ from kgalign.signals.signal import Signal
 from kgalign.signals.structure.layout import layout
 from kgalign.signals.structure.signal import Structure
 from kgalign.task import Pairs, Task
+from kgalign.threads import in_parallel
 
 
 @dataclass(frozen=True, eq=False)

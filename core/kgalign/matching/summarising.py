@@ -35,10 +35,7 @@ def summarise(
     if matched.sum() >= LITTLE * (min(side.entities for side in counts) - len(task.seeds)):
         findings["diagnosis"] = None
     else:
-        findings.setdefault(
-            "diagnosis",
-            UNEXPLAINED,
-        )
+        findings.setdefault("diagnosis", UNEXPLAINED)
     return Summary(
         **findings,
         seeds=len(task.seeds),

@@ -10,7 +10,7 @@ from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import kernel
 from kgalign.graph.graph import Graph
 from kgalign.matching.priority import review_worth
-from kgalign.sorting import insert, offsets, ranges, sorted_order
+from kgalign.sorting import insert, maxima, offsets, ranges, sorted_order, sums
 from kgalign.task import Beliefs, Task
 
 TIE = 0.97
@@ -50,8 +50,7 @@ def _ties(view: _View, top: Floats) -> tuple[Floats, Offsets, Indices]:
     """For entities that tie for a likely counterpart: the chance that one has it, and who."""
     rows = np.flatnonzero(view.probability >= TIE * top.take(view.own))
     rows = rows[top[view.own[rows]].round(DECIMALS) <= 0.5]
-    best_bid = np.zeros(view.other_entities, np.float32)
-    np.maximum.at(best_bid, view.other[rows], view.probability[rows])
+    best_bid = maxima(view.other[rows], view.probability[rows], view.other_entities)
     rows = rows[view.probability[rows] >= TIE * best_bid[view.other[rows]]]
     chance = np.bincount(view.other[rows], view.probability[rows], view.other_entities)
     rows = rows[chance[view.other[rows]].round(DECIMALS) > 0.5]
@@ -94,10 +93,9 @@ def answers(task: Task, beliefs: Beliefs, side: Side, top_k: int) -> Answers:
     scores |= {ranking: with_seeds(score, 1) for ranking, score in beliefs.scores.items()}
     candidates = {ranking: _candidates(view, score, top_k) for ranking, score in scores.items()}
 
-    top = np.zeros(entities, np.float32)
-    np.maximum.at(top, view.own, probability)
+    top = maxima(view.own, probability, entities)
     contested, rival_start, rival = _ties(view, top)
-    found = np.bincount(view.own, probability, entities)
+    found = sums(view.own, probability, entities)
     elsewhere = np.bincount(node[~of_entities], beliefs.probability[~of_entities], entities)
     elsewhere = elsewhere[:entities]
     chance = elsewhere + (1 - found - elsewhere) * if_unmatched[:entities]
@@ -109,9 +107,8 @@ def answers(task: Task, beliefs: Beliefs, side: Side, top_k: int) -> Answers:
     origin = np.full(entities, ORIGINS.index("predicted"), np.uint8)
     origin[seeded] = ORIGINS.index("seed")
     if task.reviewed:
-        decided = np.concatenate([task.reviewed.accepted, task.reviewed.dangling])[
-            :, SIDES.index(side)
-        ]
+        settled = np.concatenate([task.reviewed.accepted, task.reviewed.dangling])
+        decided = settled[:, SIDES.index(side)]
         origin[decided[decided >= 0]] = ORIGINS.index("reviewed")
     worth = review_worth(view.graph, top)
     return Answers(view.graph, verdict, origin, dangling, candidates, rival_start, rival, worth)

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from kgalign.errors import InputError
 from kgalign.explaining.keeping import keep
-from kgalign.matching.findings import findings
+from kgalign.matching.findings import findings, relations
 from kgalign.matching.schedule import schedule
-from kgalign.matching.scorer import Scorer
+from kgalign.matching.scorer import shipped_scorer
 from kgalign.matching.starting import Start, start
 from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.progress import Listener, Progress
-from kgalign.signals.signal import Plan
+from kgalign.signals.structure.signal import Structure
 from kgalign.task import Beliefs, Task
 
 
@@ -26,7 +26,7 @@ def play(task: Task, settings: EvidenceSettings, listener: Listener) -> Start:
             " from. Give a few known links, or add labels to both graphs.",
             part="seeds",
         )
-    matching, scorer = begun.matching, Scorer.shipped(begun.scorer)
+    matching, scorer = begun.matching, shipped_scorer(begun.scorer)
     for number, (plan, done) in enumerate(schedule(matching, settings.rounds, settings.top_k), 1):
         listener(Progress("matching", 0.08 + 0.87 * done, {"round": number}))
         matching.play(scorer, plan)
@@ -47,7 +47,7 @@ def conclude(task: Task, played: Start) -> Beliefs:
         matching.probability,
         matching.dangling[0],
         matching.dangling[1],
-        evidence=keep(Scorer.shipped(played.scorer).pairs, matching.evidence),
+        evidence=keep(shipped_scorer(played.scorer).pairs, matching.evidence),
         findings={"method": "evidence", "signals": played.signals, **found},
         warnings=(doubts,) * bool(found["doubtful_seeds"]),
     )
@@ -58,7 +58,9 @@ def with_evidence(task: Task, beliefs: Beliefs) -> Beliefs:
     settings = EvidenceSettings(names=False, literals=False, shared_ids="ignore")
     begun = start(task, settings)
     begun.matching.adopt(beliefs.pairs, beliefs.probability)
-    begun.matching.look(Plan(keep=1, least=1))
-    found = {"relations": findings(task, begun.matching)["relations"], "signals": ["embeddings"]}
-    evidence = keep(Scorer.shipped(begun.scorer).pairs, begun.matching.evidence)
+    [signal] = begun.matching.signals
+    assert isinstance(signal, Structure)
+    structure = signal.evidence(begun.matching.likely())
+    found = {"relations": relations(task, structure), "signals": ["embeddings"]}
+    evidence = keep(shipped_scorer(begun.scorer).pairs, [structure])
     return replace(beliefs, evidence=evidence, findings={**found, **beliefs.findings})

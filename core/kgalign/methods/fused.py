@@ -7,7 +7,7 @@ import numpy as np
 from kgalign.arrays import Floats, Offsets
 from kgalign.matching.rounds import Matching
 from kgalign.matching.schedule import LAST
-from kgalign.matching.scorer import Scorer
+from kgalign.matching.scorer import shipped_scorer
 from kgalign.matching.starting import Start
 from kgalign.methods import evidence
 from kgalign.methods.fused_settings import FusedSettings
@@ -15,7 +15,6 @@ from kgalign.neural.learning import learn
 from kgalign.progress import Listener, Progress, within
 from kgalign.search.csls import best_scores, mean_score
 from kgalign.search.neighbours import similar_pairs
-from kgalign.signals.signal import pair_keys
 from kgalign.task import Beliefs, Pairs, Task
 
 SURE = 0.97
@@ -36,7 +35,7 @@ class Embeddings:
         self._hubness = np.zeros(len(source), np.float32), np.zeros(len(target), np.float32)
         for hubness, nodes in zip(self._hubness, (near.source, near.target), strict=True):
             hubness[nodes] = mean_score(best_scores(nodes, similar.cosine, NEAREST))[nodes]
-        self.candidates: Offsets = pair_keys(near.source, near.target)[self._csls(near) > 0]
+        self.candidates: Offsets = near.keys()[self._csls(near) > 0]
         scores, doubt = (
             self._csls(matching.pairs),
             matching.probability * (1 - matching.probability),
@@ -68,7 +67,7 @@ def run(task: Task, settings: FusedSettings, listener: Listener) -> Beliefs:
 
 def refine(task: Task, played: Start, settings: FusedSettings, listener: Listener) -> Beliefs:
     """Train on the seeds and the sure matches, then play on with the embeddings' advice."""
-    matching, scorer = played.matching, Scorer.shipped(played.scorer)
+    matching, scorer = played.matching, shipped_scorer(played.scorer)
     sure = matching.pairs[matching.probability > SURE]
     if "structure" not in played.signals or not len(sure) + len(task.seeds):
         beliefs = evidence.conclude(task, played)

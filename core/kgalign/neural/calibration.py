@@ -11,7 +11,7 @@ import numpy as np
 from kgalign.answer import SIDES
 from kgalign.arrays import Flags, Floats
 from kgalign.matching.prevalence import Prevalence, first_guess, revised
-from kgalign.matching.scorer import Scorer, outcome
+from kgalign.matching.scorer import Scorer, outcome, shipped_scorer
 from kgalign.neural.comparing import Comparison, Embedded, among, probabilities
 from kgalign.neural.counting import SeedCount
 from kgalign.search.csls import among_best, csls
@@ -19,7 +19,6 @@ from kgalign.signals.embeddings import (
     NEAREST,
     dangling_features,
     embedding_features,
-    embedding_scorer,
     with_prevalence,
 )
 from kgalign.task import Pairs
@@ -67,7 +66,7 @@ def calibrate(
     log_odds = comparison.similarity + np.float32(UNSCORED_LOG_ODDS)
     if not len(log_odds):
         return Calibration(log_odds, np.full(embedded.graph.nodes, UNKNOWN, np.float32), 1)
-    scorer, cut = scorer or embedding_scorer(), [embedded.graph.task.source.nodes]
+    scorer, cut = scorer or shipped_scorer("embeddings"), [embedded.graph.task.source.nodes]
     scored, features = scored_features(embedded, comparison)
     pairs, prevalence = comparison.pairs[scored], first_guesses(embedded)
     weighing = weigh(scorer, embedded, pairs, features, prevalence)

@@ -18,13 +18,13 @@ from kgalign.formats.reading import read_links
 from kgalign.graph.resolve import resolve_links
 from kgalign.matching.fitting import DanglingLesson, Fitter, matching_lesson
 from kgalign.matching.prevalence import RANGE, Prevalence
-from kgalign.matching.scorer import WEIGHTS, Scorer
+from kgalign.matching.scorer import WEIGHTS, Scorer, shipped_scorer
 from kgalign.methods.registry import method_settings
 from kgalign.neural.calibration import first_guesses, scored_features, weigh
 from kgalign.neural.comparing import Comparison, Embedded, among, compare
 from kgalign.neural.learning import TURN_SEARCH_K, learn
 from kgalign.neural.settings import NeuralSettings
-from kgalign.signals.embeddings import embedding_scorer, with_prevalence
+from kgalign.signals.embeddings import with_prevalence
 from kgalign.task import Pairs, Task
 
 SINGLE_TURNS: list[tuple[str, dict[str, Any]]] = [
@@ -114,7 +114,7 @@ def fit(known: list[Example], effort: int) -> None:
 
     pairs = taught([_pair_lesson(example, random) for example in known], "pairs")
     taught([_dangling_lesson(each, Scorer(pairs, pairs), random) for each in known], "dangling")
-    embedding_scorer.cache_clear()
+    shipped_scorer.cache_clear()
 
 
 def _pair_lesson(example: Example, random: np.random.Generator) -> tuple[Floats, Any]:

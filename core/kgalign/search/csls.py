@@ -4,24 +4,20 @@ import numpy as np
 
 from kgalign.arrays import Flags, Floats, Indices
 from kgalign.compute import kernel
+from kgalign.sorting import insert
 from kgalign.task import Pairs
 
 
 @kernel
-def _insert(node: Indices, score: Floats, best: Floats) -> None:
+def _keep_best(node: Indices, score: Floats, best: Floats, unused: Indices) -> None:
     for pair in range(len(node)):
-        row, place = best[node[pair]], best.shape[1] - 1
-        if score[pair] > row[place]:
-            while place > 0 and row[place - 1] < score[pair]:
-                row[place] = row[place - 1]
-                place -= 1
-            row[place] = score[pair]
+        insert(best[node[pair]], unused, score[pair], pair)
 
 
 def best_scores(node: Indices, score: Floats, k: int) -> Floats:
     """(highest node + 1, k) each node's highest scores in order, then -inf."""
     best = np.full((node.max(initial=-1) + 1, k), -np.inf, np.float32)
-    _insert(node, score, best)
+    _keep_best(node, score, best, np.empty(k, np.int32))
     return best
 
 

@@ -7,7 +7,7 @@ import faiss
 import numpy as np
 import torch
 
-from kgalign.arrays import Floats, Offsets
+from kgalign.arrays import Floats, Offsets, thinned
 
 RECALL_QUERIES, RECALL_K = 256, 10
 LEAST_LIST = 40
@@ -53,7 +53,7 @@ def approximate_index(
     on_gpu = device.type == "cuda"
     if lists < 16 or (on_gpu and not has_gpu_faiss()):
         return exact_index(keys, device), 1.0
-    sample = queries[:: -(-len(queries) // RECALL_QUERIES)]
+    sample = thinned(queries, RECALL_QUERIES)
     checked = min(k, RECALL_K)
     bar = TorchIndex(keys, device).search(sample, checked)[0][:, -1:]
     # Four-bit codes are scanned in registers, and the best of them are then measured exactly.

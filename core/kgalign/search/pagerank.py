@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgalign.arrays import Floats, Indices, Offsets
-from kgalign.compute import in_parallel, kernel, shares
+from kgalign.compute import kernel
 from kgalign.neural.joint import JointGraph
+from kgalign.sorting import insert
+from kgalign.threads import in_parallel, shares
 
 KEPT, STEPS = 32, 4
 
@@ -53,12 +55,7 @@ def _step(
                 total[seed] += passed
         seeds, values = new[0][node], new[1][node]
         for seed in touched[:count]:
-            place = len(values) - 1
-            if total[seed] > values[place]:
-                while place > 0 and values[place - 1] < total[seed]:
-                    seeds[place], values[place] = seeds[place - 1], values[place - 1]
-                    place -= 1
-                seeds[place], values[place] = seed, total[seed]
+            insert(values, seeds, total[seed], seed)
             total[seed] = 0
 
 

@@ -1,12 +1,10 @@
 """Log-odds from the similarity of embeddings, by features that mean the same for any model."""
 
-from functools import cache
-
 import numpy as np
 
 from kgalign.arrays import Flags, Floats, Indices
 from kgalign.matching.prevalence import Prevalence
-from kgalign.matching.scorer import HOPELESS, Scorer
+from kgalign.matching.scorer import HOPELESS
 from kgalign.neural.joint import JointGraph
 from kgalign.search.csls import best_scores, csls, mean_score
 from kgalign.search.sinkhorn import sparse_sinkhorn
@@ -14,11 +12,6 @@ from kgalign.task import Pairs
 
 NEAREST = 10
 SHARPNESS, SINKHORN_ROUNDS = 6.0, 10
-
-
-@cache
-def embedding_scorer() -> Scorer:
-    return Scorer.shipped("embeddings")
 
 
 def embedding_features(

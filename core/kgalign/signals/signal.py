@@ -9,8 +9,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
-import numpy as np
-
 from kgalign.answer import Side
 from kgalign.arrays import Flags, Floats, Indices, Offsets
 from kgalign.task import Pairs
@@ -66,7 +64,7 @@ class Evidence(Protocol):
 
 class Signal(Protocol):
     def look(self, likely: Likely, plan: Plan) -> tuple[Evidence, list[Offsets]]:
-        """The evidence, and candidates as `pair_keys`."""
+        """The evidence, and candidates as `Pairs.keys`."""
 
 
 class Advice(Protocol):
@@ -75,16 +73,3 @@ class Advice(Protocol):
     candidates: Offsets
 
     def log_odds(self, pairs: Pairs) -> Floats: ...
-
-
-def pair_keys(source: Indices, target: Indices) -> Offsets:
-    return source.astype(np.int64) << 32 | target
-
-
-def distinct_pairs(keys: list[Offsets]) -> Pairs:
-    merged = np.concatenate(keys)
-    merged.sort()
-    new = np.ones(len(merged), np.bool_)
-    np.not_equal(merged[1:], merged[:-1], out=new[1:])
-    merged = merged[new]
-    return Pairs((merged >> 32).astype(np.int32), merged.astype(np.int32))

@@ -3,7 +3,7 @@ import pytest
 
 from kgalign.evaluation.refit import refit
 from kgalign.matching.network import Network
-from kgalign.matching.scorer import Scorer
+from kgalign.matching.scorer import shipped_scorer
 from tests.core.test_real_tasks import DATA
 
 
@@ -11,7 +11,7 @@ from tests.core.test_real_tasks import DATA
 @pytest.mark.parametrize("name", ["structure", "literals"])
 def test_refitting_gives_weights_that_fit_in_the_place_of_the_shipped_ones(name, tmp_path):
     refit(name, DATA, episodes=2, steps=1, out=tmp_path)
-    for part, shipped in vars(Scorer.shipped(name)).items():
+    for part, shipped in vars(shipped_scorer(name)).items():
         network = Network.load(tmp_path / f"{name}_{part}.npz")
         assert network.first.shape == shipped.first.shape
         assert np.isfinite(network.first).all()

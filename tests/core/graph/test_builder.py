@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from kgalign.graph import vocabulary
-from kgalign.graph.builder import GraphBuilder, distinct_rows
+from kgalign.graph.builder import GraphBuilder
 from kgalign.graph.hashing import hash_texts
 from kgalign.graph.report import ReadingReport
 from kgalign.graph.text import text
 from kgalign.graph.text_table import TextTable
+from kgalign.packed import distinct_rows
 
 
 def build(triples, literals=(), **narrowing):
@@ -57,7 +58,7 @@ def test_fingerprints_and_labels_ignore_row_order_and_blank_ids(monkeypatch):
 @pytest.mark.parametrize("scale", [1, 2**28])
 def test_distinct_rows_agree_with_numpy(scale):
     rows = np.random.default_rng(0).integers(0, 5, (200, 3), np.int32) * scale
-    assert (distinct_rows(*rows.T) == np.unique(rows, axis=0)).all()
+    assert (np.unique(rows, axis=0) == distinct_rows(*rows.T).T).all()
 
 
 def test_a_hash_depends_on_its_text_alone():

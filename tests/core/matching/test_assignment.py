@@ -33,6 +33,15 @@ def test_both_sides_sum_to_at_most_one_however_sure_the_scorer():
         assert 0.9 < np.bincount(nodes, probability).max() <= 1.00001
 
 
+def test_cutting_the_pairs_into_parts_changes_nothing(monkeypatch):
+    random = np.random.default_rng(0)
+    pairs = Pairs(*np.int32(np.nonzero(random.random((200, 150)) < 0.01)))
+    log_odds = random.normal(0, 3, len(pairs)).astype(np.float32)
+    whole = assign(pairs, log_odds, 205, 150)
+    monkeypatch.setattr("kgalign.matching.assignment.LEAST_SHARED", 0)
+    assert assign(pairs, log_odds, 205, 150) == pytest.approx(whole, abs=1e-6)
+
+
 def test_a_fitted_network_runs_without_torch_as_it_was_trained():
     random = np.random.default_rng(0)
     pairs = Pairs(*np.int32(np.nonzero(np.eye(100) + (random.random((100, 100)) < 0.05))))

@@ -1,7 +1,9 @@
 """Answers laid flat and filtered: a row per candidate, or one for an answer with none."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +12,9 @@ import pyarrow.compute as pc
 from kgalign.answer import DECIMALS
 from kgalign.formats.exports.request import ExportInput, ExportOptions
 from kgalign.graph.text import flags
+from kgalign.threads import streamed
+
+Piece = TypeVar("Piece")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +71,19 @@ def flatten(answers: pa.RecordBatch, options: ExportOptions) -> Rows:
     )
 
 
+def rendered(
+    input: ExportInput, options: ExportOptions, render: Callable[[Rows], Piece]
+) -> Iterator[Piece]:
+    """Each batch that has any rows, in order. Several are rendered at once."""
+
+    def pieces(answers: pa.RecordBatch) -> list[Piece]:
+        return [render(flat)] if len((flat := flatten(answers, options)).answer) else []
+
+    return chain.from_iterable(streamed(pieces, input.batches()))
+
+
 def rows(input: ExportInput, options: ExportOptions) -> Iterator[Rows]:
-    for answers in input.batches():
-        if len((flat := flatten(answers, options)).answer):
-            yield flat
+    return rendered(input, options, lambda flat: flat)
 
 
 def matches(input: ExportInput, options: ExportOptions) -> Iterator[pa.RecordBatch]:

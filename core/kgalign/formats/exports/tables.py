@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from kgalign.formats.exports.cells import cells, decimal, lines, quoted, quoted_for_tsv
 from kgalign.formats.exports.request import ExportInput, ExportOptions
-from kgalign.formats.exports.rows import matches, rows
+from kgalign.formats.exports.rows import Rows, matches, rendered
 
 # Where the list separator is a semicolon, a spreadsheet starts a cell after each one, and after a
 # line break, whatever our quotes say.
@@ -16,18 +16,21 @@ FORMULA = r'(^|[;\r\n])([\s\p{Z}"]*[=+\-@＝＋－＠])'
 
 def write_candidates(input: ExportInput, options: ExportOptions) -> Iterator[bytes]:
     yield b"side\tentity\tverdict\tdangling_probability\trank\tcandidate\tprobability\torigin\n"
-    for flat in rows(input, options):
-        answers = flat.answers
-        entity, dangling = quoted_for_tsv(answers["entity"]), answers["dangling_probability"]
-        start = cells("\t", answers["side"], entity, answers["verdict"], decimal(dangling))
-        yield lines(
-            "\t",
-            start.take(flat.answer),
-            flat.rank,
-            quoted_for_tsv(flat.of_candidate("entity")),
-            decimal(flat.of_candidate("probability")),
-            flat.of_answer("origin"),
-        )
+    yield from rendered(input, options, _candidate_lines)
+
+
+def _candidate_lines(flat: Rows) -> bytes:
+    answers = flat.answers
+    entity, dangling = quoted_for_tsv(answers["entity"]), answers["dangling_probability"]
+    start = cells("\t", answers["side"], entity, answers["verdict"], decimal(dangling))
+    return lines(
+        "\t",
+        start.take(flat.answer),
+        flat.rank,
+        quoted_for_tsv(flat.of_candidate("entity")),
+        decimal(flat.of_candidate("probability")),
+        flat.of_answer("origin"),
+    )
 
 
 def write_links(input: ExportInput, options: ExportOptions) -> Iterator[bytes]:
@@ -43,20 +46,23 @@ def write_spreadsheet(input: ExportInput, options: ExportOptions) -> Iterator[by
         "side,entity,label,verdict,dangling_probability,"
         "rank,candidate,candidate_label,probability,origin\r\n"
     ).encode("utf-8-sig")
-    for flat in rows(input, options):
-        answers = flat.answers
-        names = _inert(answers["entity"]), _inert(answers["label"])
-        dangling = decimal(answers["dangling_probability"])
-        yield lines(
-            ",",
-            cells(",", answers["side"], *names, answers["verdict"], dangling).take(flat.answer),
-            flat.rank,
-            _inert(flat.of_candidate("entity")),
-            _inert(flat.of_candidate("label")),
-            decimal(flat.of_candidate("probability")),
-            flat.of_answer("origin"),
-            end="\r\n",
-        )
+    yield from rendered(input, options, _spreadsheet_lines)
+
+
+def _spreadsheet_lines(flat: Rows) -> bytes:
+    answers = flat.answers
+    names = _inert(answers["entity"]), _inert(answers["label"])
+    dangling = decimal(answers["dangling_probability"])
+    return lines(
+        ",",
+        cells(",", answers["side"], *names, answers["verdict"], dangling).take(flat.answer),
+        flat.rank,
+        _inert(flat.of_candidate("entity")),
+        _inert(flat.of_candidate("label")),
+        decimal(flat.of_candidate("probability")),
+        flat.of_answer("origin"),
+        end="\r\n",
+    )
 
 
 def _inert(texts: pa.Array) -> pa.Array:

@@ -3,9 +3,10 @@
 import numpy as np
 
 from kgalign.arrays import Floats, Indices, Offsets
-from kgalign.compute import in_parallel, kernel, shares
+from kgalign.compute import kernel
 from kgalign.signals.literals.grams import MOST_GRAMS, Vectors
 from kgalign.sorting import insert, offsets, ranges, sorted_order
+from kgalign.threads import in_parallel, shares
 
 BUDGET = 400
 """Index entries that one query may visit."""

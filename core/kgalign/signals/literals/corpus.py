@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgalign.arrays import Flags
-from kgalign.compute import in_parallel
 from kgalign.graph.graph import Graph
 from kgalign.graph.labels import label_ranks
 from kgalign.graph.text import text
@@ -19,6 +18,7 @@ from kgalign.signals.literals.spelling import canonical, foreign_share
 from kgalign.signals.structure.layout import Layout
 from kgalign.sorting import offsets, sorted_order
 from kgalign.task import Pairs, Task
+from kgalign.threads import in_parallel
 
 SAMPLE = 2000
 

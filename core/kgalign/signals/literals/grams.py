@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from kgalign.arrays import Codes, Floats, Indices, Offsets
-from kgalign.compute import in_parallel, inline, kernel
+from kgalign.compute import inline, kernel
 from kgalign.graph.text import buffers
 from kgalign.sorting import offsets
+from kgalign.threads import in_parallel
 
 MOST_GRAMS = 256
 SPELLED = 80

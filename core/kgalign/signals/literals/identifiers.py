@@ -6,14 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgalign.arrays import Flags, Indices
+from kgalign.arrays import Flags, Indices, thinned
 from kgalign.graph.graph import Graph
 from kgalign.graph.text import flags, positions, text
 
 _PARTS = r"^(?P<namespace>[A-Za-z][\w+.-]*://.*[/#]|urn:.*:|[a-z]+:)?(?P<ending>.*)$"
 _GLOBAL = r"^([A-Za-z][\w+.-]*://|urn:)"
 SAMPLE = 500
-"""Ids looked at first, to spare reading them all when they say nothing. The order is random."""
+"""Ids looked at first, to spare reading them all when they say nothing."""
 
 
 def _wordy(endings: pa.Array) -> Flags:
@@ -27,7 +27,7 @@ def names_in_ids(graph: Graph, unnamed: Flags) -> tuple[Indices, pa.Array]:
     Each namespace is judged as a whole: where most endings hold digits, they are serial numbers.
     """
     nodes = np.flatnonzero(unnamed & ~flags(pc.starts_with(graph.ids, "_:"))).astype(np.int32)
-    sample = pc.extract_regex(graph.ids.take(nodes[:SAMPLE]), _PARTS).field("ending")
+    sample = pc.extract_regex(graph.ids.take(thinned(nodes, SAMPLE)), _PARTS).field("ending")
     if not _wordy(sample).any():
         return nodes[:0], text([])
     parts = pc.extract_regex(graph.ids.take(nodes), _PARTS)

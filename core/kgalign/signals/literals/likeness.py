@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgalign.arrays import Flags, Floats, Indices
-from kgalign.compute import in_parallel, inline, kernel, shares
+from kgalign.compute import inline, kernel
 from kgalign.signals.literals.grams import Vectors, overlap
+from kgalign.threads import in_parallel, shares
 
 LIKENESS_FEATURES = (
     "compared",

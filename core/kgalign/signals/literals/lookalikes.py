@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgalign.arrays import Flags, Floats, Indices, Offsets
+from kgalign.packed import pair_keys
 from kgalign.signals.literals.blocking import likest
 from kgalign.signals.literals.grams import Vectors
 from kgalign.signals.literals.likeness import Likeness, measure, present
-from kgalign.signals.signal import distinct_pairs, pair_keys
 from kgalign.sorting import offsets, sorted_order
 from kgalign.task import Pairs
 
@@ -46,17 +46,17 @@ def lookalikes(
     sources, targets = worded[worded < shift], worded[worded >= shift]
     forward = likest(vectors, sources, targets[nodes.is_open[targets]], SEARCHED)
     backward = likest(vectors, targets, sources[nodes.is_open[sources]], SEARCHED)
-    seeds = pair_keys(nodes.seeds.source, nodes.seeds.target)
+    seeds = nodes.seeds.keys()
     found = pair_keys(sources[:, None], forward - shift)[forward >= 0]
     found_back = pair_keys(backward, targets[:, None] - shift)[backward >= 0]
-    pairs = distinct_pairs([found, found_back, seeds, *more])
+    pairs = Pairs.of_keys([found, found_back, seeds, *more])
     # A blank node reads like the entity that it belongs to, and must not take that entity's match.
     pairs = pairs[nodes.is_entity[pairs.source] == nodes.is_entity[pairs.target + shift]]
     ends = pairs.source, pairs.target + np.int32(shift)
     value = measure(view, *ends)
 
     # A seed has its rivals too, so that it can be scored like any pair, but is nobody's rival.
-    is_seed = np.isin(pair_keys(pairs.source, pairs.target), seeds, assume_unique=True)
+    is_seed = np.isin(pairs.keys(), seeds, assume_unique=True)
     kept = np.zeros(len(pairs), np.bool_)
     for own, other in (ends, ends[::-1]):
         counted = np.flatnonzero(nodes.is_open[other] | is_seed)

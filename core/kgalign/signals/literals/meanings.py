@@ -5,15 +5,15 @@ from importlib.util import find_spec
 import numpy as np
 from numpy.typing import NDArray
 
-from kgalign.arrays import Offsets
+from kgalign.arrays import Offsets, thinned
 from kgalign.graph.text import flags
 from kgalign.methods.evidence_settings import EvidenceSettings
+from kgalign.packed import pair_keys
 from kgalign.signals.literals.blocking import likest
 from kgalign.signals.literals.corpus import Corpus
 from kgalign.signals.literals.grams import cosines
 from kgalign.signals.literals.likeness import MEANING_LENGTH
 from kgalign.signals.literals.lookalikes import SEARCHED
-from kgalign.signals.signal import pair_keys
 
 SAMPLE = 300
 ALIKE = 0.4
@@ -30,7 +30,8 @@ def wanted(corpus: Corpus, settings: EvidenceSettings) -> bool:
         return True
     if not find_spec("sentence_transformers"):
         return False
-    best = likest(corpus.names, few[:SAMPLE], many, SEARCHED)
+    few = thinned(few, SAMPLE)
+    best = likest(corpus.names, few, many, SEARCHED)
     query = np.nonzero(best >= 0)[0]
     alike = np.unique(query[cosines(corpus.names, few[query], best[best >= 0]) > ALIKE])
     return corpus.scripts_differ or 2 * len(alike) < len(best)

@@ -19,7 +19,7 @@ from kgalign.signals.literals.likeness import (
 )
 from kgalign.signals.literals.lookalikes import Nodes, lookalikes
 from kgalign.signals.literals.records import Records
-from kgalign.signals.signal import Likely, Plan, Writer, distinct_pairs, pair_keys
+from kgalign.signals.signal import Likely, Plan, Writer
 from kgalign.task import Pairs
 
 VIEWS = ("name", "description")
@@ -96,7 +96,7 @@ class Literals:
         is_open = np.split(nodes.is_open, [nodes.shift])
         twins = corpus.twins[is_open[0][corpus.twins.source] & is_open[1][corpus.twins.target]]
         lists = twins, names.pairs, texts.pairs
-        self.candidates = distinct_pairs([pair_keys(p.source, p.target) for p in lists])
+        self.candidates = Pairs.of_keys([pairs.keys() for pairs in lists])
         self.anchors = _first_come([texts.outstanding, names.outstanding, twins], is_open)
         """One-to-one pairs that the literals alone make likely: where matching starts."""
         # Unrelated graphs have lookalikes too, but few that are all but equal.
@@ -129,7 +129,7 @@ class Literals:
         )
         source, target = self.candidates.source, self.candidates.target
         rows = likely.available[0][source] & likely.available[1][target]
-        return evidence, [pair_keys(source[rows], target[rows])]
+        return evidence, [self.candidates[rows].keys()]
 
 
 def _first_come(lists: list[Pairs], is_open: list[Flags]) -> Pairs:
@@ -138,5 +138,5 @@ def _first_come(lists: list[Pairs], is_open: list[Flags]) -> Pairs:
     for pairs in lists:
         rows = source_free[pairs.source] & target_free[pairs.target]
         source_free[pairs.source[rows]] = target_free[pairs.target[rows]] = False
-        keys.append(pair_keys(pairs.source[rows], pairs.target[rows]))
-    return distinct_pairs(keys)
+        keys.append(pairs[rows].keys())
+    return Pairs.of_keys(keys)

@@ -7,8 +7,10 @@ import numpy as np
 
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import inline, kernel
+from kgalign.packed import unpaired
 from kgalign.signals.structure.layout import Layout
 from kgalign.signals.structure.matches import Matches
+from kgalign.sorting import sums
 
 EMPTY = -1
 DOUBT = np.float32(2)
@@ -30,6 +32,7 @@ class Agreement(NamedTuple):
 class Recurrence(NamedTuple):
     """One side's edges between matched nodes, and how many of them the other graph has too."""
 
+    relation_seen: Floats
     group_seen: Floats
     group_mirrored: Floats
     edge_mirrored: Floats
@@ -112,15 +115,15 @@ def _count(
 
 def by_relation(graph: Layout, values: Floats) -> Floats:
     """Sum a value of groups over each directed relation."""
-    return np.bincount(graph.group_relation, values, len(graph.users)).astype(np.float32)
+    return sums(graph.group_relation, values, len(graph.users))
 
 
 def count_agreement(
     source: Layout, target: Layout, source_matches: Matches, target_matches: Matches
 ) -> tuple[Agreement, Recurrence, Recurrence]:
     def blank(graph: Layout) -> Recurrence:
-        sizes = len(graph.group_relation), len(graph.group_relation), len(graph.neighbour)
-        return Recurrence(*(np.zeros(size, np.float32) for size in sizes))
+        like = graph.users, graph.group_relation, graph.group_relation, graph.neighbour
+        return Recurrence(*(np.zeros(len(rows), np.float32) for rows in like))
 
     slots = 1 << max(10, (12 * (len(source.users) + len(target.users))).bit_length())
     while True:
@@ -128,18 +131,16 @@ def count_agreement(
         found = blank(source), blank(target)
         edge_to = np.full(len(target.degree), -1, np.int64)
         if _count(source, target, source_matches, target_matches, *found, key, together, edge_to):
-            seen = (
-                by_relation(source, found[0].group_seen),
-                by_relation(target, found[1].group_seen),
-            )
-            return Agreement(key, together, *seen), *found
+            for graph, own in zip((source, target), found, strict=True):
+                own.relation_seen[:] = by_relation(graph, own.group_seen)
+            return Agreement(key, together, found[0].relation_seen, found[1].relation_seen), *found
         slots *= 8
 
 
 def correspondences(table: Agreement) -> Correspondences:
     used = np.flatnonzero(table.key != EMPTY)
     used = used[np.argsort(table.key[used])]
-    source, target = (part.astype(np.int32) for part in np.divmod(table.key[used], 1 << 32))
+    source, target = unpaired(table.key[used])
     together = table.together[used]
     forward = together / (table.source_seen[source] + DOUBT)
     backward = together / (table.target_seen[target] + DOUBT)

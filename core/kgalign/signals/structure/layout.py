@@ -7,7 +7,8 @@ import numpy as np
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import inline
 from kgalign.graph.adjacency import adjacency
-from kgalign.sorting import offsets, run_starts, sorted_order
+from kgalign.packed import distinct_rows
+from kgalign.sorting import offsets, run_starts
 
 
 class Layout(NamedTuple):
@@ -43,8 +44,9 @@ def layout(triples: Indices, nodes: int, relations: int) -> Layout:
     node = np.repeat(np.arange(nodes, dtype=np.int32), np.diff(edges.arc_start[edges.start]))
     neighbour = np.repeat(edges.neighbour, arcs)
     # Read from their far ends the arcs are the same set, so both orders list the same groups.
-    near, far = sorted_order(node, edges.relation), sorted_order(neighbour, edges.relation ^ 1)
-    relation = edges.relation.take(near)
+    arc = np.arange(len(node), dtype=np.int32)
+    _, relation, near = distinct_rows(node, edges.relation, arc)
+    far = distinct_rows(neighbour, edges.relation ^ 1, arc)[2]
     first = run_starts(node, relation)
     member_start = np.append(first, np.int32(len(node)))
     size = np.diff(member_start)

@@ -6,7 +6,7 @@ import numpy as np
 
 from kgalign.arrays import Flags, Floats, Indices, Offsets
 from kgalign.signals.signal import KNOWN
-from kgalign.sorting import offsets, sorted_order
+from kgalign.sorting import offsets, sorted_order, sums
 
 BELIEVED = np.float32(0.6)
 """Clear of one half, so that neither of two near-equal rivals is taken for the match."""
@@ -36,7 +36,7 @@ def matches(own: Indices, other: Indices, belief: Floats, support: Floats, nodes
     best, certainty = np.full(nodes, -1, np.int32), np.zeros(nodes, np.float32)
     sure = np.flatnonzero(belief > BELIEVED)
     best[own[sure]], certainty[own[sure]] = other[sure], belief[sure]
-    mass = np.bincount(own, belief, nodes).clip(max=1).astype(np.float32)
+    mass = sums(own, belief, nodes).clip(max=1)
     rows = other.take(order), belief.take(order), support.take(order)
     known = np.zeros(nodes, np.bool_)
     known[own[support >= KNOWN]] = True

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from kgalign.arrays import Floats, Indices, Offsets
-from kgalign.compute import in_parallel, inline, kernel, shares
+from kgalign.compute import inline, kernel
 from kgalign.prefetch import prefetch
 from kgalign.sharding import Piece, sharded
 from kgalign.signals.structure.agreement import DOUBT, Agreement, slot
 from kgalign.signals.structure.layout import Layout
 from kgalign.signals.structure.matches import Matches
 from kgalign.sorting import insert
+from kgalign.threads import in_parallel, shares
 
 CROWD = 150
 """A fact that is true of more available nodes than this proposes none of them."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from kgalign.answer import Side
 from kgalign.arrays import Floats, Indices, Offsets
-from kgalign.compute import in_parallel, together
 from kgalign.matching.prevalence import Prevalence
 from kgalign.signals.signal import Likely, Plan, Writer
 from kgalign.signals.structure.agreement import Agreement, correspondences, count_agreement
@@ -19,6 +18,7 @@ from kgalign.signals.structure.sketches import random_tags, sketch
 from kgalign.signals.structure.standing import Standing
 from kgalign.signals.structure.strays import resembling, users
 from kgalign.signals.structure.traits import EXPECTED, MATCHED, Translations, describe
+from kgalign.threads import in_parallel, together
 
 CONTEXT_FEATURES = (
     *(f"{side}_{name}" for side in ("source", "target") for name in ("matched_ends", "recurrence")),
@@ -74,7 +74,7 @@ class Structure:
         self._last_asked = [np.zeros_like(graph.degree) for graph in graphs]
 
     def look(self, likely: Likely, plan: Plan) -> tuple[StructureEvidence, list[Offsets]]:
-        evidence = self._evidence(likely)
+        evidence = self.evidence(likely)
         sides = evidence.source, evidence.target
 
         def prepare(i: int) -> tuple[Query, Available]:
@@ -98,7 +98,7 @@ class Structure:
             keys += _among_strays(sides, likely, plan)
         return evidence, keys
 
-    def _evidence(self, likely: Likely) -> StructureEvidence:
+    def evidence(self, likely: Likely) -> StructureEvidence:
         graphs, ends = self._graphs, (likely.source, likely.target)
 
         def side_matches(i: int) -> Matches:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgalign.arrays import Floats, Indices
-from kgalign.compute import inline, kernel
+from kgalign.compute import aligned_zeros, inline, kernel
 from kgalign.graph.hashing import mix
 from kgalign.prefetch import prefetch
 from kgalign.signals.structure.layout import Layout
@@ -160,23 +160,17 @@ def _tag_relations(
         _store(totals[relation], tags, relation)
 
 
-def _blank(nodes: int) -> Vectors:
-    """Aligned so that no row straddles more cache lines than it must."""
-    room = np.zeros(nodes * WIDTH + 64, np.int8)
-    return room[-room.ctypes.data % 64 :][: nodes * WIDTH].reshape(nodes, WIDTH)
-
-
 def sketch(graph: Layout, found: Matches, tags: Vectors, *, is_source: bool) -> Sketches:
     nodes, relations = len(graph.degree), len(graph.users)
-    own, near, far, kind, company = (_blank(nodes) for _ in range(5))
-    total, factor = np.zeros(WIDTH, np.float32), np.empty(nodes, np.float32)
+    own, near, far, kind, company = (aligned_zeros((nodes, WIDTH), np.int8) for _ in range(5))
+    total, factor = aligned_zeros((WIDTH,), np.float32), np.empty(nodes, np.float32)
     weight: Floats = np.reciprocal(np.log(2 + graph.degree))
     edges = graph.start, graph.neighbour
     _tag(found, tags, is_source, total, own)
     _gather(*edges, own, weight * (found.mass > 0), total, near, factor)
     _gather_without_echo(graph, own, near, weight, factor, total, far)
 
-    totals, users = np.zeros((relations, WIDTH), np.float32), np.zeros(relations, np.float32)
+    totals, users = aligned_zeros((relations, WIDTH), np.float32), np.zeros(relations, np.float32)
     relation_tags = np.empty((relations, WIDTH), np.int8)
     _tag_relations(graph, found.mass, own, totals, users, relation_tags)
     telling = (

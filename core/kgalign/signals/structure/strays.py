@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from kgalign.arrays import Floats, Indices, Offsets
-from kgalign.compute import HALF, ZERO, in_parallel, inline, kernel, shares
+from kgalign.compute import HALF, ZERO, inline, kernel
+from kgalign.prefetch import prefetch
 from kgalign.signals.structure.proposals import Query, write_keys
 from kgalign.signals.structure.sketches import cosine
 from kgalign.signals.structure.standing import Standing
 from kgalign.signals.structure.traits import SIZE
 from kgalign.sorting import insert, offsets, ranges, sorted_order
+from kgalign.threads import in_parallel, shares
 
 BUDGET = 256
 """Strays of the other graph that each is compared with."""
@@ -44,9 +46,7 @@ def _resemblance(own: Standing, x: int, other: Standing, y: int) -> np.float32:
     left, right = own.sketches, other.sketches
     alike = cosine(left.kind, x, right.kind, y) + cosine(left.company, x, right.company, y)
     around = cosine(left.near, x, right.near, y) + cosine(left.far, x, right.far, y)
-    gap = abs(own.traits.node[x, SIZE] - other.traits.node[y, SIZE])
-    resemblance: np.float32 = alike + around - HALF * gap
-    return resemblance
+    return np.float32(alike + around)
 
 
 @kernel
@@ -79,10 +79,15 @@ def _search(
                 first = min(max(first, middle - budget // 3), last - budget)
                 last = first + budget
             budget -= last - first
-            for y in listed.node[first:last]:
+            for at in range(first, last):
+                y, soon = listed.node[at], listed.node[min(at + 8, last - 1)]
+                prefetch(met, soon)
+                for sketch in other.sketches:
+                    prefetch(sketch, soon)
                 if met[y] != x:
                     met[y] = x
-                    insert(scores, best, _resemblance(own, x, other, y), y)
+                    gap = abs(own.traits.node[x, SIZE] - listed.size[at])
+                    insert(scores, best, _resemblance(own, x, other, y) - HALF * gap, y)
         written = write_keys(query, row, scores, best, keys, written)
     return written
 

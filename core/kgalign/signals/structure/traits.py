@@ -160,10 +160,7 @@ def describe(
     own, other, fit = translations
     nodes, relations = len(graph.degree), len(graph.users)
     linked = int(np.count_nonzero(graph.degree))
-    seen, mirrored = (
-        by_relation(graph, counts.group_seen),
-        by_relation(graph, counts.group_mirrored),
-    )
+    seen, mirrored = counts.relation_seen, by_relation(graph, counts.group_mirrored)
     recurrence = (mirrored.sum() + 1) / (seen.sum() + 2)
     recurs = (mirrored + 2 * recurrence) / (seen + 2.5)
 
