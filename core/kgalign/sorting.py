@@ -97,3 +97,16 @@ def insert(scores: Floats, items: Indices, score: float | np.float32, item: int)
             scores[place], items[place] = scores[place - 1], items[place - 1]
             place -= 1
         scores[place], items[place] = score, item
+
+
+@inline
+def place_of(ascending: Indices, first: int, last: int, value: int) -> int:
+    """Where the value is among some rows, or else one of those rows."""
+    last -= 1
+    while first < last:
+        middle = (first + last) // 2
+        if ascending[middle] < value:
+            first = middle + 1
+        else:
+            last = middle
+    return int(first)

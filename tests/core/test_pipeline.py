@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kgalign
-from kgalign import Decision, InputError, compute
+from kgalign import Decision, InputError
 from tests.core.graphs import (
     aligned,
     check_promises,
@@ -48,7 +48,7 @@ def test_answers_owe_nothing_to_the_order_of_rows_or_the_number_of_threads(monke
         shuffle(rows, len(rows))
         for rows in (triples_of(task.source), triples_of(task.target), pairs_of(task.seeds))
     )
-    monkeypatch.setattr(compute, "THREADS", 5)
+    monkeypatch.setattr(threads, "THREADS", 5)
     assert kgalign.align(graph(source), graph(target), seeds).to_arrow() == expected
 
 

@@ -6,7 +6,8 @@ import pytest
 import kgalign
 from kgalign.graph.text import text
 from kgalign.signals.literals.blocking import likest
-from kgalign.signals.literals.grams import cosines, vectorise
+from kgalign.signals.literals.grams import vectorise
+from kgalign.signals.literals.overlap import cosines
 from kgalign.signals.literals.spelling import canonical
 from tests.core.graphs import (
     check_promises,

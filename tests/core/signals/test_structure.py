@@ -66,7 +66,7 @@ def test_with_room_enough_every_node_one_match_away_is_proposed(evidence, arcs):
     source, target, appeal = evidence.source, evidence.target, np.ones(2000, np.float32)
     offered, queries = available(target.graph, target.found, appeal), np.arange(300, dtype=np.int32)
     query = Query(queries, np.full(300, 2000, np.int32), from_source=True, split_ties=True)
-    pairs = Pairs.of_keys(propose(source.graph, source.found, offered, evidence.table, query))
+    pairs = Pairs.of_keys(propose(source, offered, evidence.table, query))
     for x in queries:
         partners = [item for a in arcs[0][x] for item in beliefs(source.found, a).items()]
         reachable = {y for b, _ in partners for y in arcs[1][b]}

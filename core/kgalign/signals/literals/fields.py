@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kgalign.arrays import Floats, Indices
-from kgalign.compute import kernel
-from kgalign.signals.literals.grams import Vectors, cosines, overlap
+from kgalign.compute import inline, kernel
+from kgalign.signals.literals.grams import Vectors
+from kgalign.signals.literals.overlap import Noted, cosines, overlap
 from kgalign.signals.literals.records import Records
 from kgalign.sorting import ranges, run_starts, sorted_order
 
@@ -98,43 +99,65 @@ def learn_fields(
     return Fields(source.path[i[first[kept]]], target.path[j[first[kept]]], *figures)
 
 
+class Compared(NamedTuple):
+    source: Records
+    target: Records
+    vectors: Vectors
+    fields: Fields
+
+
+@inline
+def _weigh(given: Compared, field: int, i: int, y: int, noted: Noted, best: Floats) -> None:
+    """Raise `best`, a weight and a flag of equality, by a source fact against a target's own."""
+    source, target, vectors, fields = given
+    for j in range(target.start[y], target.start[y + 1]):
+        if target.path[j] != fields.target[field]:
+            continue
+        rarity = -np.log(max(source.share[i], target.share[j]))
+        if source.text[i] == target.text[j]:
+            best[0], best[1] = max(best[0], fields.weight[field, EQUAL] + rarity, 0), 1
+        else:
+            cosine, level = overlap(vectors, source.text[i], target.text[j], noted)[0], 0
+            for bound in BOUNDS:
+                level += cosine > bound
+            best[0] = max(best[0], min(fields.weight[field, level], rarity))
+
+
 @kernel
 def compare_fields(
-    source: Records,
-    target: Records,
-    vectors: Vectors,
-    fields: Fields,
+    given: Compared,
     sources: Indices,
     targets: Indices,
+    noted: Noted,
+    best: Floats,
     weights: Floats,
     features: Floats,
 ) -> None:
-    """Write FIELD_FEATURES. `weights` is left holding the last pair's weight for each field."""
-    for pair in range(len(sources)):
-        x, y, out = sources[pair], targets[pair], features[pair]
-        out[:], weights[:] = 0, 0
+    """Write FIELD_FEATURES, a source at a time. `best` is working space of (pairs, 2).
+
+    For a single pair, `weights` is left holding the weight of each field that it has.
+    """
+    source, target, _, fields = given
+    features[:], end = 0, 0
+    while end < len(sources):
+        begin, x = end, sources[end]
+        while end < len(sources) and sources[end] == x:
+            end += 1
         first, last = source.start[x], source.start[x + 1]
         for field in range(len(fields.source)):
             while first < last and source.path[first] < fields.source[field]:
                 first += 1
-            best, equal, i = -np.inf, False, first
+            if first == last or source.path[first] != fields.source[field]:
+                continue
+            best[begin:end, 0], best[begin:end, 1], i = -np.inf, 0, first
             while i < last and source.path[i] == fields.source[field]:
-                for j in range(target.start[y], target.start[y + 1]):
-                    if target.path[j] != fields.target[field]:
-                        continue
-                    rarity = -np.log(max(source.share[i], target.share[j]))
-                    if source.text[i] == target.text[j]:
-                        best, equal = max(best, fields.weight[field, EQUAL] + rarity, 0), True
-                    else:
-                        cosine, level = overlap(vectors, source.text[i], target.text[j])[0], 0
-                        for bound in BOUNDS:
-                            level += cosine > bound
-                        best = max(best, min(fields.weight[field, level], rarity))
+                for pair in range(begin, end):
+                    _weigh(given, field, i, targets[pair], noted, best[pair])
                 i += 1
-            if best > -np.inf:
-                weights[field] = best
-                reached = (
-                    source.depth[fields.source[field]] + target.depth[fields.target[field]] > 0
-                )
-                out[2 * reached + (best < 0)] += abs(best)
-                out[4], out[5], out[6] = max(out[4], best), out[5] + 1, out[6] + equal
+            reached = source.depth[fields.source[field]] + target.depth[fields.target[field]] > 0
+            for pair in range(begin, end):
+                weight, out = best[pair, 0], features[pair]
+                if weight > -np.inf:
+                    weights[field] = weight
+                    out[2 * reached + (weight < 0)] += abs(weight)
+                    out[4], out[5], out[6] = max(out[4], weight), out[5] + 1, out[6] + best[pair, 1]

@@ -78,7 +78,13 @@ def _emit(
 
 
 @kernel
-def _weigh(vectors: Vectors, rarity: Floats) -> None:
+def _weigh(vectors: Vectors, documents: np.float32, rarity: Floats) -> None:
+    """`rarity` is working space, and comes filled with ones."""
+    for gram in vectors.gram:
+        rarity[gram] += 1
+    for gram in range(len(rarity)):
+        if rarity[gram] > 1:
+            rarity[gram] = np.log(documents / rarity[gram])
     for row in range(len(vectors.start) - 1):
         square = np.float32(0)
         for at in range(vectors.start[row], vectors.start[row + 1]):
@@ -94,7 +100,7 @@ def vectorise(
     """Row i is made of `spellings` number texts[start[i]:start[i + 1]], halved for each `depth`."""
     offset, data = buffers(spellings)
     data, rows = np.require(data, requirements="W"), len(start) - 1
-    bits = min(max(16, (64 * len(texts)).bit_length()), 25)
+    bits = min(max(18, (16 * len(texts)).bit_length()), 25)
 
     def chunk(first: int) -> tuple[Offsets, Indices, Floats]:
         part = start[first : first + CHUNK + 1]
@@ -112,40 +118,5 @@ def vectorise(
     vectors = Vectors(np.concatenate([[0], counts.cumsum()]), gram, weight)
     # Small graphs are too small a sample to tell rare from common, hence the floor on their size.
     documents = np.float32(max(int(np.count_nonzero(counts)), 50) + 2)
-    _weigh(vectors, np.log(documents / (1 + np.bincount(gram).astype(np.float32))))
+    _weigh(vectors, documents, np.ones(1 << bits, np.float32))
     return vectors
-
-
-@inline
-def overlap(vectors: Vectors, left: int, right: int) -> tuple[np.float32, np.float32, np.float32]:
-    """The cosine of two rows, and the share of each that the other covers."""
-    i, i_end, j, j_end = (
-        vectors.start[left],
-        vectors.start[left + 1],
-        vectors.start[right],
-        vectors.start[right + 1],
-    )
-    cosine = left_covered = right_covered = np.float32(0)
-    while i < i_end and j < j_end:
-        a, b = vectors.gram[i], vectors.gram[j]
-        same = np.float32(a == b)
-        u, v = vectors.weight[i] * same, vectors.weight[j] * same
-        cosine, left_covered, right_covered = (
-            cosine + u * v,
-            left_covered + u * u,
-            right_covered + v * v,
-        )
-        i, j = i + (a <= b), j + (b <= a)
-    return cosine, left_covered, right_covered
-
-
-@kernel
-def _cosines(vectors: Vectors, left: Indices, right: Indices, out: Floats) -> None:
-    for pair in range(len(out)):
-        out[pair] = overlap(vectors, left[pair], right[pair])[0]
-
-
-def cosines(vectors: Vectors, left: Indices, right: Indices) -> Floats:
-    out = np.empty(len(left), np.float32)
-    _cosines(vectors, left, right, out)
-    return out

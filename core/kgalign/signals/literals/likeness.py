@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from kgalign.arrays import Flags, Floats, Indices
 from kgalign.compute import inline, kernel
-from kgalign.signals.literals.grams import Vectors, overlap
+from kgalign.signals.literals.grams import Vectors
+from kgalign.signals.literals.overlap import Noted, fetch_ahead, nothing_noted, overlap
 from kgalign.threads import in_parallel, shares
 
 LIKENESS_FEATURES = (
@@ -41,8 +42,10 @@ MEANING_LENGTH = 400
 
 
 @inline
-def _measure(view: Likeness, left: int, right: int) -> tuple[np.float32, np.float32, np.float32]:
-    cosine, left_covered, right_covered = overlap(view.vectors, left, right)
+def _measure(
+    view: Likeness, left: int, right: int, noted: Noted
+) -> tuple[np.float32, np.float32, np.float32]:
+    cosine, left_covered, right_covered = overlap(view.vectors, left, right, noted)
     if view.meanings.shape[1]:
         product = np.int32(0)
         for i in range(view.meanings.shape[1]):
@@ -59,9 +62,10 @@ def _measure(view: Likeness, left: int, right: int) -> tuple[np.float32, np.floa
 
 
 @kernel
-def _measure_all(view: Likeness, left: Indices, right: Indices, out: Floats) -> None:
+def _measure_all(view: Likeness, left: Indices, right: Indices, noted: Noted, out: Floats) -> None:
     for pair in range(len(out)):
-        out[pair] = _measure(view, left[pair], right[pair])[0]
+        fetch_ahead(view.vectors, right, pair, 0)
+        out[pair] = _measure(view, left[pair], right[pair], noted)[0]
 
 
 def measure(view: Likeness, left: Indices, right: Indices) -> Floats:
@@ -69,7 +73,7 @@ def measure(view: Likeness, left: Indices, right: Indices) -> Floats:
 
     def work(share: tuple[int, int]) -> None:
         rows = slice(*share)
-        _measure_all(view, left[rows], right[rows], out[rows])
+        _measure_all(view, left[rows], right[rows], nothing_noted(), out[rows])
 
     in_parallel(work, shares(len(out)))
     return out
@@ -77,15 +81,22 @@ def measure(view: Likeness, left: Indices, right: Indices) -> Floats:
 
 @kernel
 def compare_texts(
-    view: Likeness, usual: Floats, sources: Indices, targets: Indices, shift: int, features: Floats
+    view: Likeness,
+    usual: Floats,
+    sources: Indices,
+    targets: Indices,
+    shift: int,
+    noted: Noted,
+    features: Floats,
 ) -> None:
     """Write LIKENESS_FEATURES. `usual` is the share of matches below each level of likeness."""
     start = view.vectors.start
     for pair in range(len(sources)):
         x, y, out = sources[pair], targets[pair] + shift, features[pair]
         out[:] = 0
+        fetch_ahead(view.vectors, targets, pair, shift)
         if start[x] < start[x + 1] and start[y] < start[y + 1]:
-            value, out[2], out[3] = _measure(view, x, y)
+            value, out[2], out[3] = _measure(view, x, y, noted)
             out[0], out[1] = 1, value
             for column, row in ((4, x), (5, np.int32(y))):
                 rival = view.second[row] if value > view.best[row] - 1e-5 else view.best[row]

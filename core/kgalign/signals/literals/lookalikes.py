@@ -12,6 +12,7 @@ from kgalign.signals.literals.grams import Vectors
 from kgalign.signals.literals.likeness import Likeness, measure, present
 from kgalign.sorting import offsets, sorted_order
 from kgalign.task import Pairs
+from kgalign.threads import together
 
 SEARCHED, KEPT = 10, 5
 
@@ -44,8 +45,10 @@ def lookalikes(
     view = Likeness(vectors, meanings, *np.zeros((3, rows), np.float32))
     worded = np.flatnonzero(present(view)).astype(np.int32)
     sources, targets = worded[worded < shift], worded[worded >= shift]
-    forward = likest(vectors, sources, targets[nodes.is_open[targets]], SEARCHED)
-    backward = likest(vectors, targets, sources[nodes.is_open[sources]], SEARCHED)
+    forward, backward = together(
+        lambda: likest(vectors, sources, targets[nodes.is_open[targets]], SEARCHED),
+        lambda: likest(vectors, targets, sources[nodes.is_open[sources]], SEARCHED),
+    )
     seeds = nodes.seeds.keys()
     found = pair_keys(sources[:, None], forward - shift)[forward >= 0]
     found_back = pair_keys(backward, targets[:, None] - shift)[backward >= 0]

@@ -11,9 +11,9 @@ from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.packed import pair_keys
 from kgalign.signals.literals.blocking import likest
 from kgalign.signals.literals.corpus import Corpus
-from kgalign.signals.literals.grams import cosines
 from kgalign.signals.literals.likeness import MEANING_LENGTH
 from kgalign.signals.literals.lookalikes import SEARCHED
+from kgalign.signals.literals.overlap import cosines
 
 SAMPLE = 300
 ALIKE = 0.4

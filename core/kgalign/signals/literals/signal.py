@@ -8,7 +8,13 @@ from numpy.typing import NDArray
 from kgalign.answer import Side
 from kgalign.arrays import Flags, Floats, Indices, Offsets
 from kgalign.signals.literals.corpus import Corpus
-from kgalign.signals.literals.fields import FIELD_FEATURES, Fields, compare_fields, learn_fields
+from kgalign.signals.literals.fields import (
+    FIELD_FEATURES,
+    Compared,
+    Fields,
+    compare_fields,
+    learn_fields,
+)
 from kgalign.signals.literals.grams import Vectors
 from kgalign.signals.literals.likeness import (
     LEVELS,
@@ -18,6 +24,7 @@ from kgalign.signals.literals.likeness import (
     usual_likeness,
 )
 from kgalign.signals.literals.lookalikes import Nodes, lookalikes
+from kgalign.signals.literals.overlap import nothing_noted
 from kgalign.signals.literals.records import Records
 from kgalign.signals.signal import Likely, Plan, Writer
 from kgalign.task import Pairs
@@ -58,17 +65,20 @@ class LiteralEvidence(NamedTuple):
         def write(sources: Indices, targets: Indices, features: Floats) -> None:
             for i, view in enumerate((self.name, self.description)):
                 columns = features[:, i * width : (i + 1) * width]
-                compare_texts(view, self.usual[i], sources, targets, shift, columns)
+                compare_texts(
+                    view, self.usual[i], sources, targets, shift, nothing_noted(), columns
+                )
             self.weigh_fields(sources, targets, features[:, 2 * width : -len(self.context)])
             features[:, -len(self.context) :] = self.context
 
         return write
 
     def weigh_fields(self, sources: Indices, targets: Indices, features: Floats) -> Floats:
-        """Write FIELD_FEATURES, and give each field's weight for the last pair."""
+        """Write FIELD_FEATURES, and give each field's weight if there is one pair."""
         weights = np.zeros(len(self.fields.source), np.float32)
-        known = self.source, self.target, self.values, self.fields
-        compare_fields(*known, sources, targets, weights, features)
+        given = Compared(self.source, self.target, self.values, self.fields)
+        best = np.empty((len(sources), 2), np.float32)
+        compare_fields(given, sources, targets, nothing_noted(), best, weights, features)
         return weights
 
     def node_features(self, side: Side, nodes: slice) -> list[Floats]:

@@ -71,16 +71,3 @@ def layout(triples: Indices, nodes: int, relations: int) -> Layout:
 @inline
 def group_size(graph: Layout, group: int) -> np.float32:
     return np.float32(graph.member_start[group + 1] - graph.member_start[group])
-
-
-@inline
-def edge_to(graph: Layout, node: int, neighbour: int) -> int:
-    """The edge to the neighbour if there is one, or else some other edge of the node."""
-    low, high = graph.start[node], graph.start[node + 1] - 1
-    while low < high:
-        middle = (low + high) // 2
-        if graph.neighbour[middle] < neighbour:
-            low = middle + 1
-        else:
-            high = middle
-    return int(low)

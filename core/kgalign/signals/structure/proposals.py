@@ -6,18 +6,20 @@ import numpy as np
 
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import inline, kernel
-from kgalign.prefetch import prefetch
+from kgalign.graph.adjacency import MOST_ARCS
 from kgalign.sharding import Piece, sharded
-from kgalign.signals.structure.agreement import DOUBT, Agreement, slot
+from kgalign.signals.structure.agreement import DOUBT, EMPTY, Agreement, slot
 from kgalign.signals.structure.layout import Layout
 from kgalign.signals.structure.matches import Matches
-from kgalign.sorting import insert
+from kgalign.signals.structure.standing import Standing
+from kgalign.signals.structure.traits import TRANSLATIONS
+from kgalign.sorting import insert, place_of
 from kgalign.threads import in_parallel, shares
 
 CROWD = 150
 """A fact that is true of more available nodes than this proposes none of them."""
-MOST_GROUPS = 400
-"""Groups of one neighbour that a node looks through, which keeps the work linear."""
+FEW_GROUPS = 64
+"""Of a neighbour with more, only those of corresponding relations are followed."""
 SHARD = 4096
 """The fewest nodes that are worth sending to another worker."""
 
@@ -35,6 +37,13 @@ class Available(NamedTuple):
     """(nodes,) a weight on each as a candidate; 0 for those cut."""
 
 
+class Translated(NamedTuple):
+    """The other graph's relations that each directed relation stands for."""
+
+    start: Offsets
+    relation: Indices
+
+
 class Query(NamedTuple):
     nodes: Indices
     keep: Indices
@@ -49,6 +58,15 @@ class Query(NamedTuple):
 
     def part(self, first: int, last: int) -> "Query":
         return self._replace(nodes=self.nodes[first:last], keep=self.keep[first:last])
+
+
+class Proposing(NamedTuple):
+    graph: Layout
+    found: Matches
+    translated: Translated
+    other: Available
+    table: Agreement
+    query: Query
 
 
 @inline
@@ -70,7 +88,7 @@ def _cut(graph: Layout, mass: Floats, kept: Available) -> None:
     groups, members = 0, 0
     for node in range(len(graph.degree)):
         for group in range(graph.group_start[node], graph.group_start[node + 1]):
-            if mass[node] == 0 or groups - kept.group_start[node] == MOST_GROUPS:
+            if mass[node] == 0:
                 break
             first, last = graph.member_start[group], graph.member_start[group + 1]
             end = members
@@ -112,118 +130,95 @@ def _fit(
     fit = np.float32(0)
     for arc in range(graph.arc_start[edge], graph.arc_start[edge + 1]):
         s, t = (graph.relation[arc], relation) if from_source else (relation, graph.relation[arc])
-        shared = table.together[slot(table.key, s, t)]
-        seen = (table.source_seen[s] + DOUBT) * (table.target_seen[t] + DOUBT)
-        fit = max(fit, (shared * shared / seen + np.float32(1e-4)) / graph.fan[arc])
+        place, agreement = slot(table.key, s, t), np.float32(1e-4)
+        if table.key[place] != EMPTY:
+            seen = (table.source_seen[s] + DOUBT) * (table.target_seen[t] + DOUBT)
+            agreement += table.together[place] ** 2 / seen
+        fit = max(fit, agreement / graph.fan[arc])
     return fit
 
 
 @inline
-def _walk(
-    graph: Layout,
-    found: Matches,
-    other: Available,
-    table: Agreement,
-    x: int,
-    from_source: bool,
-    total: Floats,
-    touched: Indices,
-) -> int:
+def _groups(given: Proposing, edge: int, b: int, groups: Indices) -> int:
+    """List the groups of the neighbour's partner that are to be followed, and give their number."""
+    graph, other, translated = given.graph, given.other, given.translated
+    first, last, count = other.group_start[b], other.group_start[b + 1], 0
+    if last - first <= FEW_GROUPS:
+        for group in range(first, last):
+            groups[group - first] = group
+        return int(last - first)
+    for own in graph.relation[graph.arc_start[edge] : graph.arc_start[edge + 1]]:
+        for relation in translated.relation[translated.start[own] : translated.start[own + 1]]:
+            group = place_of(other.relation, first, last, relation ^ 1)
+            groups[count] = group
+            new = other.relation[group] == relation ^ 1
+            for earlier in groups[:count]:
+                new &= earlier != group
+            count += new
+    return count
+
+
+@inline
+def _walk(given: Proposing, x: int, groups: Indices, total: Floats, touched: Indices) -> int:
     """Add up the paths to each node, and list the nodes reached."""
-    count = 0
+    graph, found, other, count = given.graph, given.found, given.other, 0
     for edge in range(graph.start[x], graph.start[x + 1]):
         a = graph.neighbour[edge]
         for row in range(found.start[a], found.start[a + 1]):
-            b, belief = found.partner[row], found.belief[row]
-            for group in range(other.group_start[b], other.group_start[b + 1]):
+            belief = found.belief[row]
+            for group in groups[: _groups(given, edge, found.partner[row], groups)]:
                 first, last = other.member_start[group], other.member_start[group + 1]
                 if last - first > CROWD * belief:
                     continue
-                fit = _fit(graph, edge, other.relation[group] ^ 1, table, from_source)
+                relation = other.relation[group] ^ 1
+                fit = _fit(graph, edge, relation, given.table, given.query.from_source)
                 weight = belief * np.sqrt(np.sqrt(np.sqrt(fit / other.size[group])))
                 for y in other.member[first:last]:
                     touched[count] = y
-                    prefetch(other.appeal, y)
                     count += total[y] == 0
                     total[y] += weight
     return count
 
 
-@inline
-def _look_ahead(graph: Layout, found: Matches, other: Available, nodes: Indices, row: int) -> None:
-    """Prefetch along the paths of the next few nodes, each a step less far than the one before."""
-    for ahead in range(1, min(6, len(nodes) - row)):
-        x = nodes[row + ahead]
-        for a in graph.neighbour[graph.start[x] : min(graph.start[x + 1], graph.start[x] + 8)]:
-            if ahead == 5:
-                prefetch(found.start, a)
-            elif ahead == 4:
-                prefetch(found.partner, found.start[a])
-                prefetch(found.belief, found.start[a])
-            elif found.start[a] < found.start[a + 1]:
-                b = found.partner[found.start[a]]
-                if ahead == 3:
-                    prefetch(other.group_start, b)
-                elif ahead == 2:
-                    prefetch(other.member_start, other.group_start[b])
-                    prefetch(other.relation, other.group_start[b])
-                    prefetch(other.size, other.group_start[b])
-                else:
-                    prefetch(other.member, other.member_start[other.group_start[b]])
-
-
 @kernel
 def _propose(
-    graph: Layout,
-    found: Matches,
-    other: Available,
-    table: Agreement,
-    query: Query,
+    given: Proposing,
+    groups: Indices,
     total: Floats,
     touched: Indices,
     top: Floats,
     best: Indices,
     keys: Offsets,
 ) -> int:
-    written = 0
+    query, written = given.query, 0
     for row in range(len(query.nodes)):
-        x, keep = query.nodes[row], query.keep[row]
-        _look_ahead(graph, found, other, query.nodes, row)
-        count = _walk(graph, found, other, table, x, query.from_source, total, touched)
-        scores = top[: keep + 1]
+        count = _walk(given, query.nodes[row], groups, total, touched)
+        scores = top[: query.keep[row] + 1]
         scores[:] = 0
         for y in touched[:count]:
-            insert(scores, best, total[y] * other.appeal[y], y)
+            insert(scores, best, total[y] * given.other.appeal[y], y)
             total[y] = 0
         written = write_keys(query, row, scores, best, keys, written)
     return written
 
 
-class Proposing(NamedTuple):
-    graph: Layout
-    found: Matches
-    other: Available
-    table: Agreement
-    query: Query
-
-
 def proposed(given: Proposing, first: int, last: int) -> list[Piece]:
-    graph, found, other, table, query = given._replace(query=given.query.part(first, last))
-    nodes, most = len(other.appeal), int(query.keep.max(initial=0)) + 1
+    query = given.query.part(first, last)
+    nodes, most = len(given.other.appeal), int(query.keep.max(initial=0)) + 1
 
     def work(share: tuple[int, int]) -> Offsets:
-        part = query.part(*share)
+        part = given._replace(query=query.part(*share))
+        groups = np.empty(max(FEW_GROUPS, MOST_ARCS * TRANSLATIONS + 1), np.int32)
         total, touched = np.zeros(nodes, np.float32), np.empty(nodes + 1, np.int32)
         top, best = np.empty(most, np.float32), np.empty(most, np.int32)
-        keys = np.empty(part.keep.sum(), np.int64)
-        return keys[: _propose(graph, found, other, table, part, total, touched, top, best, keys)]
+        keys = np.empty(part.query.keep.sum(), np.int64)
+        return keys[: _propose(part, groups, total, touched, top, best, keys)]
 
     return [(keys,) for keys in in_parallel(work, shares(len(query.nodes)))]
 
 
-def propose(
-    graph: Layout, found: Matches, other: Available, table: Agreement, query: Query
-) -> list[Offsets]:
-    """Each node's best candidates, as `pair_keys`."""
-    given = Proposing(graph, found, other, table, query)
+def propose(side: Standing, other: Available, table: Agreement, query: Query) -> list[Offsets]:
+    """Each node's best candidates, as `Pairs.keys`."""
+    translated = Translated(side.traits.translation_start, side.traits.translation)
+    given = Proposing(side.graph, side.found, translated, other, table, query)
     return [keys for (keys,) in sharded(proposed, given, len(query.nodes), SHARD)]

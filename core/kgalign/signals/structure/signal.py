@@ -93,7 +93,7 @@ class Structure:
         queries, offers = zip(*in_parallel(prepare, (0, 1)), strict=True)
         keys = []
         for side, offer, query in zip(sides, offers[::-1], queries, strict=True):
-            keys += propose(side.graph, side.found, offer, evidence.table, query)
+            keys += propose(side, offer, evidence.table, query)
         if plan.strays:
             keys += _among_strays(sides, likely, plan)
         return evidence, keys

@@ -7,9 +7,10 @@ import numpy as np
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import HALF, ONE, ZERO, inline, kernel
 from kgalign.signals.structure.agreement import DOUBT, Agreement, slot
-from kgalign.signals.structure.layout import edge_to, group_size
+from kgalign.signals.structure.layout import group_size
 from kgalign.signals.structure.matches import BELIEVED
 from kgalign.signals.structure.standing import Standing
+from kgalign.sorting import place_of
 
 WITNESS_FEATURES = (
     "shared",
@@ -140,8 +141,11 @@ def sum_witnesses(
         out[column] = 0
     # A hub is searched for the few witnesses; any other node is read through.
     search = graph.degree[y] > 32 + 12 * count
-    for step in range(count if search else graph.start[y + 1] - graph.start[y]):
-        far = edge_to(graph, y, noted.partner[step]) if search else graph.start[y] + step
+    first, last = graph.start[y], graph.start[y + 1]
+    for step in range(count if search else last - first):
+        far = first + step
+        if search:
+            far = place_of(graph.neighbour, first, last, noted.partner[step])
         place = noted.place[graph.neighbour[far]] - 1
         if place >= 0 and (place == step or not search):
             _witness(source, target, table, noted.edge[place], noted.row[place], far, previous, out)
