@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kgalign
-from kgalign import Decision, InputError
+from kgalign import Decision, InputError, threads
 from tests.core.graphs import (
     aligned,
     check_promises,

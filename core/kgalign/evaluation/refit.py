@@ -25,6 +25,7 @@ from kgalign.matching.rounds import SEED_CREDIT, Matching
 from kgalign.matching.schedule import schedule
 from kgalign.matching.scorer import WEIGHTS, Scorer, pair_features
 from kgalign.matching.starting import start
+from kgalign.matching.strictness import charge
 from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.task import Pairs
 
@@ -73,7 +74,9 @@ class Pupil:
             np.concatenate([some.target for some in lists]),
         )
         judged = solved.source_judged, solved.target_judged
-        lesson = matching_lesson(pairs, truth[pairs.source] == pairs.target, *judged, offset)
+        lesson = matching_lesson(
+            pairs, truth[pairs.source] == pairs.target, *judged, offset - charge(features)
+        )
         self._fitter("pairs", features, self._sizes).add(features, lesson)
 
         for i, prevalence in enumerate(matching.prevalence):

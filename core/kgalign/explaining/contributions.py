@@ -1,11 +1,11 @@
 """Sharing a pair's log-odds among kinds of evidence, by their Shapley values."""
 
+from collections.abc import Callable
 from math import comb
 
 import numpy as np
 
 from kgalign.arrays import Floats
-from kgalign.matching.network import Network
 from kgalign.signals.literals.fields import FIELD_FEATURES
 from kgalign.signals.literals.likeness import LIKENESS_FEATURES
 from kgalign.signals.structure.comparison import SKETCH_FEATURES
@@ -35,7 +35,9 @@ KINDS = {
 }
 
 
-def contributions(scorer: Network, names: list[str], features: Floats) -> dict[str, float]:
+def contributions(
+    scorer: Callable[[Floats], Floats], names: list[str], features: Floats
+) -> dict[str, float]:
     """They sum to the log-odds. The prior is what is left with every kind's features at zero."""
     masks = {kind: np.isin(names, own) for kind, own in KINDS.items()}
     masks = {kind: mask for kind, mask in masks.items() if features[mask].any()}

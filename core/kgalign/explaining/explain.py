@@ -47,7 +47,7 @@ def explain(alignment: Alignment, x: int, y: int) -> Explanation:
     pair = Pairs(np.array([x], np.int32), np.array([y], np.int32))
     names = [name for part in kept.evidence for name in part.names()]
     features = next(pair_features(kept.evidence, pair, range(1)))[1][0]
-    parts = contributions(kept.scorer, names, features)
+    parts = contributions(kept.log_odds, names, features)
     named = dict(zip(names, features.tolist(), strict=True))
 
     source, target = alignment.answer_at("source", x), alignment.answer_at("target", y)

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kgalign.arrays import Floats
 from kgalign.errors import InputError
 from kgalign.flattening import built, flat
 from kgalign.matching.network import Network
+from kgalign.matching.strictness import charge
 from kgalign.signals.literals.signal import LiteralEvidence
 from kgalign.signals.signal import Evidence
 from kgalign.signals.structure.signal import StructureEvidence
@@ -27,6 +29,9 @@ class Kept:
     @property
     def evidence(self) -> list[Evidence]:
         return [self.structure, self.literals] if self.literals else [self.structure]
+
+    def log_odds(self, features: Floats) -> Floats:
+        return self.scorer(features) - charge(features)
 
 
 def keep(scorer: object, evidence: list[Evidence]) -> dict[str, NDArray[Any]]:

@@ -66,7 +66,7 @@ def scored(given: Scoring, first: int, last: int) -> list[Piece]:
 
     def work(share: tuple[int, int]) -> None:
         for rows, features in pair_features(kept.evidence, pairs, range(*share)):
-            log_odds[rows], support[rows] = kept.scorer(features), features[:, 0]
+            log_odds[rows], support[rows] = kept.log_odds(features), features[:, 0]
 
     in_parallel(work, shares(len(pairs)))
     return [(log_odds, support)]

@@ -26,6 +26,7 @@ CONTEXT_FEATURES = (
     "first_round",
     "degree_spread",
 )
+FEATURES = (*PAIR_FEATURES, *CONTEXT_FEATURES)
 NEWS = 0.2
 """A node looks for candidates again once its matched neighbours have changed by about this much."""
 PROMISING, UNPROMISING = 1.5, -0.5
@@ -42,7 +43,7 @@ class StructureEvidence(NamedTuple):
     """The CONTEXT_FEATURES that belong to neither side."""
 
     def names(self) -> tuple[str, ...]:
-        return (*PAIR_FEATURES, *CONTEXT_FEATURES)
+        return FEATURES
 
     def writer(self) -> Writer:
         source, target = self.source, self.target
