@@ -10,7 +10,6 @@ starts its own Postgres and Redis. `benchmarks.workbench` times the browser.
 import argparse
 import re
 import resource
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -20,6 +19,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import interfaces
 from benchmarks.interfaces import Features
+from benchmarks.service import seconds
 from benchmarks.shapes import SHAPES, write_shape
 from tests.api.servers import Postgres, Redis
 from tests.api.services import Service
@@ -27,6 +27,8 @@ from tests.api.services import Service
 LOCAL = ("library", "command_line", "formats", "training")
 INTERFACES = (*LOCAL, "embedded", "production")
 TINY = 200
+REPEATABLE, BRIEF = ("read", "export", "to_arrow", "metrics"), 1.0
+"""These keep nothing for the next call, so below this many seconds the best of three counts."""
 Costs = dict[str, tuple[float, float]]
 """Seconds and peak megabytes, by feature."""
 
@@ -52,9 +54,10 @@ def costs(features: Features, memory: Callable[[], float]) -> Costs:
     found = {}
     for name, use in features:
         memory()
-        began = time.perf_counter()
-        use()
-        found[name] = time.perf_counter() - began, memory()
+        taken = seconds(use)
+        if taken < BRIEF and name.startswith(REPEATABLE):
+            taken = min(taken, seconds(use), seconds(use))
+        found[name] = taken, memory()
     return found
 
 
@@ -94,10 +97,10 @@ def measuring(interface: str, tiny: Path) -> Iterator[Callable[[Path], Costs]]:
 
 def report(title: str, runs: list[Costs]) -> None:
     print(f"\n{title:<30}" + "  seconds    MB" * len(runs) + "  growth" * (len(runs) > 1))
-    for name, (seconds, megabytes) in runs[0].items():
+    for name, (taken, megabytes) in runs[0].items():
         cells = "".join("{:9.3f}{:6.0f}".format(*run[name]) for run in runs)
         for run in runs[1:]:
-            cells += f"{run[name][0] / seconds:7.1f}{run[name][1] / megabytes:5.1f}"
+            cells += f"{run[name][0] / taken:7.1f}{run[name][1] / megabytes:5.1f}"
         print(f"  {name:<28}{cells}", flush=True)
 
 

@@ -16,7 +16,7 @@ import kgalign
 from benchmarks.shapes import write_formats
 from benchmarks.tasks import KGALIGN
 from kgalign.evaluation.metrics import measure
-from kgalign.formats.exports import EXPORTS, ExportInput, export
+from kgalign.formats.exports import EXPORTS
 from kgalign.methods.registry import methods
 from kgalign.review import Decision
 from tests.api.services import Service
@@ -66,10 +66,8 @@ def library(task: Path) -> Features:
     yield "iterate", partial(deque, alignment, 0)
     yield "to_arrow", alignment.to_arrow
     yield "metrics", partial(measure, alignment, kgalign.read_links(files["gold"]))
-    graphs = alignment.source.graph, alignment.target.graph
-    answers = ExportInput(alignment.batches, lambda: graphs)
     for name in EXPORTS:
-        yield f"export {name}", lambda name=name: deque(export(name, answers), 0)
+        yield f"export {name}", lambda name=name: deque(alignment.export(name), 0)
     decisions = [Decision(decision="reject", source=s, target=t) for s, t in pairs]
     yield "align again", partial(kgalign.align, *made["given"], decisions=decisions, **SETTINGS)
 

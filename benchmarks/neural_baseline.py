@@ -28,8 +28,8 @@ from kgalign.neural.learning import TURN_SEARCH_K
 from kgalign.neural.messages import edge_softmax
 from kgalign.neural.settings import DualAmnSettings
 from kgalign.neural.trainer import Trainer
+from kgalign.packed import run_starts
 from kgalign.search.csls import csls
-from kgalign.sorting import run_starts
 from kgalign.task import Task
 
 SIZE, BATCH = 128, 1024

@@ -3,10 +3,11 @@ import re
 import shutil
 import subprocess
 import sys
-from importlib.resources import files
 from pathlib import Path
 
 import pytest
+
+from kgalign.shipped import EXAMPLE
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -17,7 +18,7 @@ def blocks(page, language):
 
 
 def test_the_tutorial_and_the_library_examples_run(tmp_path):
-    shutil.copytree(files("kgalign_cli") / "example", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     script = "\n".join(blocks("docs/tutorial.md", "sh"))
     subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=environment, check=True)

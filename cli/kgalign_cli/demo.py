@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
+from kgalign.shipped import EXAMPLE
+
 if TYPE_CHECKING:
     from kgalign_cli.client import Client
 
-EXAMPLE = Path(__file__).parent / "example"
 SHOWN = ("Lyon", "Rhine", "Geneva", "The_Magic_Flute", "Primo_Levi", "Turin", "The_Periodic_Table")
 
 

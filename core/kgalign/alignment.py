@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +17,6 @@ from kgalign.answer import (
     SIDES,
     VERDICTS,
     Answer,
-    Candidate,
     Ranking,
     Side,
 )
@@ -23,11 +24,12 @@ from kgalign.arrays import Codes, Floats, Indices, Offsets
 from kgalign.errors import InputError
 from kgalign.explanation import Explanation
 from kgalign.graph.graph import Graph
-from kgalign.settings import Settings
+from kgalign.settings import Settings, checked
 from kgalign.summary import Summary
 from kgalign.task import Beliefs, Task
 
-BATCH = 16_384
+BATCH, FEW = 16_384, 64
+_TEXT_FIELDS = ("side", "entity", "label", "verdict", "origin")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,8 @@ class Answers:
 
     @cached_property
     def position(self) -> dict[str, int]:
-        return {id_: i for i, id_ in enumerate(self.graph.ids[: self.graph.entities].to_pylist())}
+        ids = self.graph.ids[: self.graph.entities].to_numpy(zero_copy_only=False)
+        return dict(zip(ids, range(len(ids)), strict=True))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,7 +99,7 @@ class Alignment:
         return self.answer_at(found[0], self.side(found[0]).position[entity], ranking)
 
     def answer_at(self, side: Side, position: int, ranking: Ranking = "final") -> Answer:
-        return next(_answers(self._batch(side, ranking, position, position + 1)))
+        return _answers(self._batch(side, ranking, position, position + 1))[0]
 
     def explain(self, source: str, target: str) -> Explanation:
         """The evidence for and against any pair of entities."""
@@ -114,6 +117,13 @@ class Alignment:
         """A row for each entity. `.to_pandas()` or `polars.from_arrow` makes it a data frame."""
         return pa.Table.from_batches(self.batches(ranking), ANSWER_SCHEMA)
 
+    def export(self, format: str = "candidates", **options: Any) -> Iterator[bytes]:
+        """A file's contents, in pieces. `options` are those of ExportOptions, such as `side`."""
+        from kgalign.formats.exports import ExportInput, ExportOptions, export
+
+        answers = ExportInput(self.batches, lambda: (self.source.graph, self.target.graph))
+        return export(format, answers, checked(ExportOptions, options))
+
     def batches(self, ranking: Ranking = "final") -> Iterator[pa.RecordBatch]:
         """All answers in ANSWER_SCHEMA, the source's first."""
         for side in SIDES:
@@ -129,7 +139,9 @@ class Alignment:
 
     def __iter__(self) -> Iterator[Answer]:
         for batch in self.batches():
-            yield from _answers(batch)
+            # Few at a time, or the garbage collector would scan them again and again.
+            for first in range(0, len(batch), FEW):
+                yield from _answers(batch[first : first + FEW])
 
     def __repr__(self) -> str:
         return f"<Alignment by {self.summary.method}: {self.summary.source.matched:,} matches>"
@@ -161,11 +173,34 @@ class Alignment:
         return pa.record_batch(columns, schema=ANSWER_SCHEMA)
 
 
-def _answers(batch: pa.RecordBatch) -> Iterator[Answer]:
-    for row in batch.to_pylist():
-        row["dangling_probability"] = round(row["dangling_probability"], DECIMALS)
-        row["candidates"] = [
-            Candidate(rank=rank, **found | {"probability": round(found["probability"], DECIMALS)})
-            for rank, found in enumerate(row["candidates"], 1)
+def _answers(batch: pa.RecordBatch) -> list[Answer]:
+    """A column at a time, which is several times quicker than Arrow's own rows."""
+
+    def shown(probability: pa.Array) -> list[float]:
+        values: list[float] = probability.to_numpy().astype(np.float64).round(DECIMALS).tolist()
+        return values
+
+    def runs(column: pa.Array) -> Iterator[tuple[int, int]]:
+        return pairwise((column.offsets.to_numpy() - column.offsets[0].as_py()).tolist())
+
+    entity, label, probability = batch["candidates"].flatten().flatten()
+    entities, labels, chances = _texts(entity), _texts(label), shown(probability)
+    columns: dict[str, list[Any]] = {name: _texts(batch[name]) for name in _TEXT_FIELDS}
+    columns["dangling_probability"] = shown(batch["dangling_probability"])
+    columns["candidates"] = [
+        [
+            {"rank": rank, "entity": entities[i], "label": labels[i], "probability": chances[i]}
+            for rank, i in enumerate(range(*run), 1)
         ]
-        yield Answer(**row)
+        for run in runs(batch["candidates"])
+    ]
+    rivals = _texts(batch["rivals"].flatten())
+    columns["rivals"] = [rivals[first:last] for first, last in runs(batch["rivals"])]
+    return [
+        Answer(**dict(zip(columns, row, strict=True)))
+        for row in zip(*columns.values(), strict=True)
+    ]
+
+
+def _texts(column: pa.Array) -> list[str | None]:
+    return list(column.to_numpy(zero_copy_only=False))

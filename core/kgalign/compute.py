@@ -22,7 +22,7 @@ _FAST = {"nsz", "arcp", "contract", "afn", "reassoc"}
 class _CompilingNotice(event.Listener):  # type: ignore[misc]
     """Says once why this run is slow."""
 
-    said = False
+    said = followed_up = False
 
     def on_start(self, compiling: event.Event) -> None:
         if not self.said and compiling.data["dispatcher"].__module__.startswith("kgalign"):
@@ -35,7 +35,15 @@ class _CompilingNotice(event.Listener):  # type: ignore[misc]
         pass
 
 
-event.register("numba:compile", _CompilingNotice())
+_notice = _CompilingNotice()
+event.register("numba:compile", _notice)
+
+
+def first_compiled() -> bool:
+    """True once, if a kernel had to be compiled: the caller then sees to all the others."""
+    due = _notice.said and not _notice.followed_up
+    _notice.followed_up |= due
+    return due
 
 
 def kernel(function: Function) -> Function:

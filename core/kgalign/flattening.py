@@ -7,7 +7,7 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-_hints = cache(get_type_hints)
+type_hints = cache(get_type_hints)
 
 
 def flat(name: str, value: Any) -> dict[str, Any]:
@@ -28,5 +28,5 @@ def built(kind: Any, name: str, values: Mapping[str, Any]) -> Any:
         if not any(key.startswith(f"{name}.") for key in values):
             return None
         kind = get_args(kind)[0]
-    hints = _hints(kind)
+    hints = type_hints(kind)
     return kind(**{field: built(hint, f"{name}.{field}", values) for field, hint in hints.items()})

@@ -40,3 +40,12 @@ def distinct_rows(*columns: Indices) -> Indices:
         np.bitwise_and(keys, (1 << width) - 1, out=column, casting="unsafe")
         keys >>= width
     return rows
+
+
+def run_starts(*columns: Indices | Offsets) -> Indices:
+    """The first row of each run of equal rows."""
+    new = np.zeros(len(columns[0]), np.bool_)
+    new[:1] = True
+    for column in columns:
+        new[1:] |= column[1:] != column[:-1]
+    return np.flatnonzero(new).astype(np.int32)

@@ -9,11 +9,11 @@ import numpy as np
 
 from kgalign.alignment import Alignment
 from kgalign.answer import SIDES
+from kgalign.compute import first_compiled
 from kgalign.graph.graph import Graph
 from kgalign.graph.links import Links
 from kgalign.graph.ordering import ordered
 from kgalign.graph.resolve import resolve_links
-from kgalign.graph.text import text
 from kgalign.matching.assignment import level_ties
 from kgalign.matching.decisions import obeying, with_decisions
 from kgalign.matching.summarising import summarise
@@ -46,6 +46,10 @@ def align(
     chosen = method_settings(settings)
     listener(Progress("preparing", 0))
     source, target = together(lambda: ordered(source, "source"), lambda: ordered(target, "target"))
+    if first_compiled():
+        from kgalign.warming import warm_up
+
+        warm_up()
     pairs, warnings = np.zeros((0, 2), np.int32), []
     if seeds is not None and len(links := _as_links(seeds)):
         resolved = resolve_links(links, source, target, "seeds")
@@ -85,22 +89,3 @@ def _as_links(seeds: Links | Iterable[tuple[str, str]]) -> Links:
 
         return read_links(cast(Any, seeds), "seeds")
     return Links.of(seeds)
-
-
-def warm_up() -> None:
-    """Load the default method's kernels, compiling them if this is the first run."""
-    from kgalign.evaluation.generator import generate
-    from kgalign.graph.text_table import TextTable
-
-    TextTable().number(text(["a"]))
-    task = generate(200)
-    source, target = (
-        replace(
-            graph,
-            attributes=text(["label", "code"]),
-            values=text(["a", "b"]),
-            literals=np.array([[0, 0, 0], [0, 1, 1]], np.int32),
-        )
-        for graph in (task.source, task.target)
-    )
-    align(source, target, task.seeds, name_meanings="never")

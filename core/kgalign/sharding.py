@@ -19,6 +19,7 @@ Sharer: TypeAlias = Callable[[Work[Any], Any, int, int], Iterable[Piece]]
 SHARED = (
     "kgalign.matching.scorer:scored",
     "kgalign.signals.structure.proposals:proposed",
+    "kgalign.signals.structure.strays:resembled",
     "kgalign.search.neighbours:searched",
 )
 """The only functions that one process runs for another."""

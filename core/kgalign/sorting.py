@@ -65,15 +65,6 @@ def sorted_order(*columns: Indices) -> Indices:
     return rows
 
 
-def run_starts(*columns: Indices | Offsets) -> Indices:
-    """The first row of each run of equal rows."""
-    new = np.zeros(len(columns[0]), np.bool_)
-    new[:1] = True
-    for column in columns:
-        new[1:] |= column[1:] != column[:-1]
-    return np.flatnonzero(new).astype(np.int32)
-
-
 def inverse(order: Indices) -> Indices:
     """Where each row went: `inverse(order)[order]` counts up from 0."""
     position = np.empty(len(order), np.int32)

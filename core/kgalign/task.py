@@ -82,8 +82,8 @@ class Beliefs:
     """(pairs,) for each ranking besides `final`: higher is better, and -inf is unranked."""
     arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     """What is worth keeping beside the answers, such as `source_embeddings`."""
-    evidence: Mapping[str, NDArray[Any]] = field(default_factory=dict)
-    """Arrays from which any pair can be explained. The pipeline adds them if a method has none."""
+    evidence: Mapping[str, Any] = field(default_factory=dict)
+    """Arrays and numbers that explain any pair. The pipeline adds them if a method has none."""
     findings: Mapping[str, Any] = field(default_factory=dict)
     """Values for fields of the summary."""
     warnings: tuple[str, ...] = ()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import httpx
 
-from kgalign_cli.demo import EXAMPLE
+from kgalign.shipped import EXAMPLE
 from tests.api.servers import eventually, free_port
 
 LAUNCHER = Path(__file__).with_name("scripted.py")

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from kgalign_cli.demo import EXAMPLE
+from kgalign.shipped import EXAMPLE
 from tests.api.servers import eventually
 from tests.api.services import ATLAS, FILES, Service, problem
 

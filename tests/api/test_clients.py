@@ -9,7 +9,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from kgalign_cli.demo import EXAMPLE
+from kgalign.shipped import EXAMPLE
 from tests.api.services import ATLAS, FILES, problem
 
 ROOT = Path(__file__).parents[2]

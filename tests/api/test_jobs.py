@@ -5,7 +5,7 @@ import pytest
 
 import kgalign
 from kgalign.formats.exports import EXPORTS, ExportInput, ExportOptions, export
-from kgalign_cli.demo import EXAMPLE
+from kgalign.shipped import EXAMPLE
 from tests.api.servers import eventually
 from tests.api.services import ATLAS, FILES, is_gone, problem
 

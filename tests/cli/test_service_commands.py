@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from kgalign_cli.demo import EXAMPLE
+from kgalign.shipped import EXAMPLE
 from tests.api.services import environment
 
 GRAPHS = [EXAMPLE / "source.ttl", EXAMPLE / "target.ttl", "--seeds", EXAMPLE / "seeds.tsv"]

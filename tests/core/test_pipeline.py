@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import kgalign
 from kgalign import Decision, InputError, threads
+from kgalign.shipped import EXAMPLE
 from tests.core.graphs import (
     aligned,
     check_promises,
@@ -187,8 +188,32 @@ def test_seeds_come_from_a_data_frame_and_answers_go_to_one():
     assert frame["verdict"].to_list() == [answer.verdict for answer in aligned()]
 
 
+def test_an_alignment_exports_itself():
+    rows = b"".join(aligned().export("links")).decode().splitlines()[1:]
+    assert dict(row.split("\t")[:2] for row in rows) == matches(aligned())
+    with pytest.raises(InputError, match="Did you mean 'side'"):
+        aligned().export("links", sides="source")
+
+
+def test_answers_one_by_one_are_the_rows_of_the_table():
+    for answer, row in zip(aligned(), aligned().to_arrow().to_pylist(), strict=True):
+        assert (answer.entity, answer.rivals) == (row["entity"], row["rivals"])
+        assert [(c.rank, c.entity, c.probability) for c in answer.candidates] == [
+            (rank, c["entity"], round(c["probability"], 5))
+            for rank, c in enumerate(row["candidates"], 1)
+        ]
+
+
+def test_between_near_copies_things_of_one_kind_are_not_taken_for_each_other():
+    graphs = (kgalign.read_graph(EXAMPLE / f"{side}.ttl") for side in ("source", "target"))
+    alignment = kgalign.align(*graphs, kgalign.read_links(EXAMPLE / "seeds.tsv"))
+    dangling = (EXAMPLE / "dangling_source.txt").read_text().split()
+    assert sum(alignment[entity].verdict == "matched" for entity in dangling) <= 1
+    assert recall(alignment, pairs_of(kgalign.read_links(EXAMPLE / "gold.tsv"))) > 0.97
+
+
 def test_the_default_method_loads_neither_torch_nor_faiss():
     script = (
-        "import sys, kgalign.pipeline as p; p.warm_up(); print({'torch', 'faiss'} & {*sys.modules})"
+        "import sys, kgalign.warming as p; p.warm_up(); print({'torch', 'faiss'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

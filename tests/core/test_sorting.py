@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from kgalign.sorting import maxima, offsets, ranges, run_starts, sorted_order, sums
+from kgalign.packed import run_starts
+from kgalign.sorting import maxima, offsets, ranges, sorted_order, sums
 
 
 def test_rows_sort_as_numpy_sorts_them():

@@ -16,12 +16,12 @@ from kgalign.evaluation.generator import generate
 from kgalign.matching import scorer
 from kgalign.search import neighbours
 from kgalign.search.settings import SearchSettings
+from kgalign.shipped import EXAMPLE
 from kgalign.signals.structure import proposals
 from kgalign.store import shards, tables
 from kgalign.store.queue import Claim, enqueue
 from kgalign.store.trash import empty_trash
 from kgalign.store.workers import Worker, announce
-from kgalign_cli.demo import EXAMPLE
 from kgalign_worker import helping, offering, parcels
 from tests.api.servers import eventually
 from tests.api.services import Service

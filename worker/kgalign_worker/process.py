@@ -108,7 +108,7 @@ def _serve(pipe: "Connection[Any, Any]", deployment: Deployment, level: int, ali
     keep_pandas_out()
     store = Store(deployment)
     if aligns:
-        from kgalign.pipeline import warm_up
+        from kgalign.warming import warm_up
         from kgalign_worker import work  # noqa: F401
 
         warm_up()

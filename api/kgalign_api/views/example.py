@@ -1,10 +1,9 @@
 """The files of `kgalign demo`, for a first job."""
 
-from importlib.resources import files
-
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
+from kgalign.shipped import EXAMPLE
 from kgalign.store.problems import ProblemError
 from kgalign_api.paging import Next
 from kgalign_api.problems import problems
@@ -27,7 +26,7 @@ class ExamplePage(BaseModel):
 @router.get("")
 def list_example_files() -> ExamplePage:
     """An English atlas and a French catalogue, with seeds and gold."""
-    names = sorted(file.name for file in (files("kgalign_cli") / "example").iterdir())
+    names = sorted(file.name for file in EXAMPLE.iterdir())
     return ExamplePage(
         items=[ExampleFile(part=name.partition(".")[0], name=name) for name in names], next=None
     )
@@ -37,4 +36,4 @@ def list_example_files() -> ExamplePage:
 def get_example_file(name: str) -> Response:
     if name not in (file.name for file in list_example_files().items):
         raise ProblemError(404, f"The example has no file {name!r}.")
-    return Response((files("kgalign_cli") / "example" / name).read_bytes(), media_type="text/plain")
+    return Response((EXAMPLE / name).read_bytes(), media_type="text/plain")

@@ -1,6 +1,5 @@
 """What a graph says of one node, and how the nodes around it are linked to the other graph."""
 
-from bisect import bisect_left
 from typing import Annotated, Any
 
 import numpy as np
@@ -84,7 +83,7 @@ def _neighbourhood(result: Result, query: NeighbourhoodQuery) -> Neighbourhood:
         raise InputError("Give either `entity` or `node`.", part="entity")
     elif (node := query.node) >= graph.nodes:
         raise ProblemError(404, f"The job has no {side} node {node}.")
-    literals = _literals(graph, node)
+    literals = graph.literals_of(node)
     around, first_edge = _around(result, side, node), int(_edges(result, side, "start")[node])
     neighbours = [
         Neighbour(
@@ -131,10 +130,9 @@ def _linked(result: Result, side: Side, node: int) -> dict[str, Any]:
 
 
 def _relations(result: Result, side: Side, edge: int) -> list[str]:
-    names = result.alignment.side(side).graph.relations
     first, last = _edges(result, side, "arc_start")[edge : edge + 2]
     arcs = _edges(result, side, "relation")[first:last].tolist()
-    return ["^" * (arc % 2) + names[arc // 2].as_py() for arc in arcs]
+    return list(map(result.alignment.side(side).graph.relation_name, arcs))
 
 
 def _around(result: Result, side: Side, node: int) -> Indices:
@@ -144,7 +142,8 @@ def _around(result: Result, side: Side, node: int) -> Indices:
 
 def _edges(result: Result, side: Side, field: str) -> Indices:
     """A field of the graph's Adjacency. Importing that class would load numba."""
-    return result.alignment.beliefs.evidence[f"structure.{side}.graph.{field}"]
+    values: Indices = result.alignment.beliefs.evidence[f"structure.{side}.graph.{field}"]
+    return values
 
 
 def _number(result: Result, side: Side, entity: str) -> int:
@@ -155,15 +154,10 @@ def _first_row(result: Result, side: Side) -> int:
     return 0 if side == "source" else result.sources
 
 
-def _literals(graph: Graph, node: int) -> Indices:
-    first, last = (bisect_left(graph.literals[:, 0], number) for number in (node, node + 1))
-    return graph.literals[first:last]
-
-
 def _values(graph: Graph, node: int) -> list[str]:
     if graph.labels[node].is_valid:
         return []
-    return [_text(graph, value) for value in _literals(graph, node)[:MOST_VALUES, 2].tolist()]
+    return [_text(graph, value) for value in graph.literals_of(node)[:MOST_VALUES, 2].tolist()]
 
 
 def _text(graph: Graph, value: int) -> str:

@@ -23,10 +23,11 @@ from kgalign.matching.fitting import DanglingLesson, Fitter, matching_lesson
 from kgalign.matching.prevalence import RANGE
 from kgalign.matching.rounds import SEED_CREDIT, Matching
 from kgalign.matching.schedule import schedule
-from kgalign.matching.scorer import WEIGHTS, Scorer, pair_features
+from kgalign.matching.scorer import Scorer, pair_features
 from kgalign.matching.starting import start
-from kgalign.matching.strictness import charge
+from kgalign.matching.strictness import CHARGE, lacking
 from kgalign.methods.evidence_settings import EvidenceSettings
+from kgalign.shipped import WEIGHTS
 from kgalign.task import Pairs
 
 EPISODES = {"structure": structure_episodes, "literals": literal_episodes}
@@ -75,7 +76,7 @@ class Pupil:
         )
         judged = solved.source_judged, solved.target_judged
         lesson = matching_lesson(
-            pairs, truth[pairs.source] == pairs.target, *judged, offset - charge(features)
+            pairs, truth[pairs.source] == pairs.target, *judged, offset - CHARGE * lacking(features)
         )
         self._fitter("pairs", features, self._sizes).add(features, lesson)
 

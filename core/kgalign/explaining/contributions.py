@@ -6,40 +6,17 @@ from math import comb
 import numpy as np
 
 from kgalign.arrays import Floats
-from kgalign.signals.literals.fields import FIELD_FEATURES
-from kgalign.signals.literals.likeness import LIKENESS_FEATURES
-from kgalign.signals.structure.comparison import SKETCH_FEATURES
-from kgalign.signals.structure.profiles import RELATION_FEATURES
-from kgalign.signals.structure.witnesses import WITNESS_FEATURES
+from kgalign.signals.signal import Evidence
 
-PRIOR, SHARED, MISSING = "prior", "shared neighbours", "missing neighbours"
-KINDS = {
-    SHARED: (*WITNESS_FEATURES, "source_overlap", "target_overlap"),
-    MISSING: (
-        *(
-            f"{side}_{trait}_neighbours"
-            for side in ("source", "target")
-            for trait in ("matched", "expected")
-        ),
-        "contradictions",
-    ),
-    "relations used": (
-        *RELATION_FEATURES[:-1],
-        "source_expected_relations",
-        "target_expected_relations",
-        "size_gap",
-    ),
-    "wider surroundings": SKETCH_FEATURES,
-    "names": tuple(f"name_{name}" for name in LIKENESS_FEATURES),
-    "values": (*(f"description_{name}" for name in LIKENESS_FEATURES), *FIELD_FEATURES),
-}
+PRIOR = "prior"
 
 
 def contributions(
-    scorer: Callable[[Floats], Floats], names: list[str], features: Floats
+    scorer: Callable[[Floats], Floats], evidence: list[Evidence], features: Floats
 ) -> dict[str, float]:
     """They sum to the log-odds. The prior is what is left with every kind's features at zero."""
-    masks = {kind: np.isin(names, own) for kind, own in KINDS.items()}
+    names = [name for part in evidence for name in part.names()]
+    masks = {kind: np.isin(names, own) for part in evidence for kind, own in part.kinds().items()}
     masks = {kind: mask for kind, mask in masks.items() if features[mask].any()}
     subsets = np.arange(1 << len(masks))
     rows = np.tile(features, (len(subsets), 1))

@@ -6,7 +6,7 @@ import numpy as np
 
 from kgalign.alignment import Alignment
 from kgalign.answer import DECIMALS
-from kgalign.explaining.contributions import MISSING, SHARED, contributions
+from kgalign.explaining.contributions import contributions
 from kgalign.explaining.keeping import Kept, restore
 from kgalign.explaining.neighbours import missing_neighbours, node, shared_neighbours
 from kgalign.explaining.paths import path_names, path_values
@@ -14,6 +14,7 @@ from kgalign.explanation import ComparedValues, Contribution, Explanation
 from kgalign.graph.graph import Graph
 from kgalign.matching.scorer import pair_features
 from kgalign.signals.literals.fields import FIELD_FEATURES
+from kgalign.signals.structure.signal import MISSING, SHARED
 from kgalign.task import Pairs
 
 
@@ -47,7 +48,7 @@ def explain(alignment: Alignment, x: int, y: int) -> Explanation:
     pair = Pairs(np.array([x], np.int32), np.array([y], np.int32))
     names = [name for part in kept.evidence for name in part.names()]
     features = next(pair_features(kept.evidence, pair, range(1)))[1][0]
-    parts = contributions(kept.log_odds, names, features)
+    parts = contributions(kept.log_odds, kept.evidence, features)
     named = dict(zip(names, features.tolist(), strict=True))
 
     source, target = alignment.answer_at("source", x), alignment.answer_at("target", y)

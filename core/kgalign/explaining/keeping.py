@@ -1,6 +1,6 @@
 """Evidence as a flat mapping of arrays, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from kgalign.arrays import Floats
 from kgalign.errors import InputError
-from kgalign.flattening import built, flat
+from kgalign.flattening import built, flat, type_hints
 from kgalign.matching.network import Network
-from kgalign.matching.strictness import charge
+from kgalign.matching.strictness import CHARGE, lacking
 from kgalign.signals.literals.signal import LiteralEvidence
 from kgalign.signals.signal import Evidence
 from kgalign.signals.structure.signal import StructureEvidence
@@ -22,23 +22,35 @@ VERSION = 1
 
 @dataclass(frozen=True, eq=False)
 class Kept:
+    """A scorer with its evidence: a field for each signal, in the order of the features.
+
+    A field that is added must allow None, which is what alignments stored without it get.
+    """
+
     scorer: Network
+    charge: float | None
     structure: StructureEvidence
     literals: LiteralEvidence | None = None
 
+    @classmethod
+    def of(cls, scorer: Any, evidence: Sequence[Any]) -> "Kept":
+        return cls(scorer, CHARGE, *evidence)
+
     @property
     def evidence(self) -> list[Evidence]:
-        return [self.structure, self.literals] if self.literals else [self.structure]
+        return [part for field in fields(self)[2:] if (part := getattr(self, field.name))]
 
     def log_odds(self, features: Floats) -> Floats:
-        return self.scorer(features) - charge(features)
+        log_odds = self.scorer(features)
+        log_odds -= (self.charge or 0) * lacking(features)
+        return log_odds
 
 
-def keep(scorer: object, evidence: list[Evidence]) -> dict[str, NDArray[Any]]:
-    arrays = {"version": np.array([VERSION])}
-    for field, value in zip(fields(Kept), (scorer, *evidence), strict=False):
-        arrays |= flat(field.name, value)
-    return arrays
+def keep(scorer: object, evidence: list[Evidence]) -> dict[str, Any]:
+    values = {"version": np.array([VERSION])}
+    for name, part in vars(Kept.of(scorer, evidence)).items():
+        values |= flat(name, part)
+    return values
 
 
 def restore(arrays: Mapping[str, NDArray[Any]]) -> Kept:
@@ -46,8 +58,5 @@ def restore(arrays: Mapping[str, NDArray[Any]]) -> Kept:
         raise InputError(
             "This alignment's evidence is of another release. Run it again to explain pairs."
         )
-    return Kept(
-        built(Network, "scorer", arrays),
-        built(StructureEvidence, "structure", arrays),
-        built(LiteralEvidence | None, "literals", arrays),
-    )
+    hints = type_hints(Kept)
+    return Kept(**{name: built(hint, name, arrays) for name, hint in hints.items()})

@@ -4,7 +4,6 @@ import numpy as np
 
 from kgalign.answer import SIDES
 from kgalign.arrays import Floats, Offsets
-from kgalign.explaining.paths import relation_name
 from kgalign.explanation import MissingNeighbour, Node, SharedNeighbour
 from kgalign.graph.graph import Graph
 from kgalign.signals.structure.signal import StructureEvidence
@@ -22,7 +21,7 @@ def node(graph: Graph, number: int) -> Node:
 
 def _relations(graph: Graph, side: Standing, edge: int) -> list[str]:
     arcs = slice(*side.graph.arc_start[edge : edge + 2])
-    return [relation_name(graph, relation) for relation in side.graph.relation[arcs].tolist()]
+    return [graph.relation_name(relation) for relation in side.graph.relation[arcs].tolist()]
 
 
 def _edges(side: Standing, entity: int) -> Offsets:

@@ -1,7 +1,5 @@
 """Paths of relations and an attribute, in the graph's own words."""
 
-from bisect import bisect_left
-
 from kgalign.graph.graph import Graph
 from kgalign.signals.literals.records import MOST_SIBLINGS, Records
 from kgalign.signals.structure.layout import Layout
@@ -9,14 +7,9 @@ from kgalign.signals.structure.layout import Layout
 MOST_VALUES = 5
 
 
-def relation_name(graph: Graph, directed: int) -> str:
-    """With ^ before an inverse, as in SPARQL."""
-    return f"{'^' * (directed % 2)}{graph.relations[directed // 2].as_py()}"
-
-
 def path_names(graph: Graph, records: Records, path: int) -> list[str]:
     if records.depth[path]:
-        step = relation_name(graph, int(records.relation[path]))
+        step = graph.relation_name(int(records.relation[path]))
         return [step, *path_names(graph, records, records.rest[path])]
     return [graph.attributes[path].as_py() if path < len(graph.attributes) else "@id"]
 
@@ -38,9 +31,6 @@ def path_values(graph: Graph, layout: Layout, records: Records, node: int, path:
         return list(dict.fromkeys(found))[:MOST_VALUES]
     if path >= len(graph.attributes):
         return [graph.ids[node].as_py()]
-    first = bisect_left(graph.literals, (node, path), key=lambda row: tuple(row[:2]))
-    rows = graph.literals[first : first + MOST_VALUES]
-    values: list[str] = graph.values.take(
-        rows[(rows[:, 0] == node) & (rows[:, 1] == path), 2]
-    ).to_pylist()
+    rows = graph.literals_of(node)
+    values: list[str] = graph.values.take(rows[rows[:, 1] == path, 2][:MOST_VALUES]).to_pylist()
     return values

@@ -5,8 +5,9 @@ from typing import Literal, TypeAlias
 
 from kgalign.errors import InputError
 from kgalign.formats.file import File
+from kgalign.formats.tables.binary import OPENERS
 
-Format: TypeAlias = Literal["delimited", "xlsx", "parquet", "turtle", "xml", "json-ld", "empty"]
+Format: TypeAlias = Literal["delimited", "binary", "turtle", "xml", "json-ld", "empty"]
 
 UNREADABLE = {
     rb"%PDF-": "a PDF",
@@ -28,10 +29,8 @@ RDF_SUFFIXES = {".nt", ".nq", ".ttl", ".trig", ".n3"}
 
 
 def detect_format(file: File) -> Format:
-    if file.magic.startswith(b"PK\x03\x04"):
-        return "xlsx"
-    if file.magic.startswith(b"PAR1\x15"):
-        return "parquet"
+    if file.magic.startswith(tuple(OPENERS)):
+        return "binary"
     for magic, what in UNREADABLE.items():
         if re.match(magic, file.raw_head):
             raise InputError(f"This is {what}.")

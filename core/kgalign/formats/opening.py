@@ -9,10 +9,10 @@ from kgalign.errors import InputError
 from kgalign.formats.detection import Format
 from kgalign.formats.file import File
 from kgalign.formats.settings import ReadingSettings
-from kgalign.formats.tables.arrow import Frame, open_frame, open_parquet
+from kgalign.formats.tables.arrow import Frame, open_frame
+from kgalign.formats.tables.binary import open_binary
 from kgalign.formats.tables.delimited import open_delimited
 from kgalign.formats.tables.table import Table
-from kgalign.formats.tables.xlsx import open_xlsx
 
 Input: TypeAlias = str | Path | Frame
 
@@ -27,9 +27,7 @@ def open_table(file: File, format: Format, usual_width: int) -> Table | None:
         raise InputError("The file is empty.")
     if format == "delimited":
         return open_delimited(file, usual_width)
-    if format == "xlsx":
-        return open_xlsx(file)
-    return open_parquet(file) if format == "parquet" else None
+    return open_binary(file) if format == "binary" else None
 
 
 @contextmanager

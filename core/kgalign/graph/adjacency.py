@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kgalign.arrays import Indices, Offsets
-from kgalign.packed import distinct_rows
-from kgalign.sorting import offsets, run_starts
+from kgalign.packed import distinct_rows, run_starts
+from kgalign.sorting import offsets
 
 MOST_ARCS = 12
 """Comparing two edges takes the product of their arcs, so an edge keeps no more than this."""

@@ -8,8 +8,8 @@ import numpy as np
 
 from kgalign.arrays import Indices, Offsets
 from kgalign.compute import kernel
-from kgalign.packed import distinct_rows
-from kgalign.sorting import offsets, run_starts, sorted_order
+from kgalign.packed import distinct_rows, run_starts
+from kgalign.sorting import offsets, sorted_order
 
 LEVELS = 5
 

@@ -1,5 +1,6 @@
 """A knowledge graph as arrays."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -39,6 +40,15 @@ class Graph:
     @property
     def nodes(self) -> int:
         return len(self.ids)
+
+    def relation_name(self, directed: int) -> str:
+        """With ^ before an inverse, as in SPARQL."""
+        return f"{'^' * (directed % 2)}{self.relations[directed // 2].as_py()}"
+
+    def literals_of(self, node: int) -> Indices:
+        """Its rows of `literals`, in a graph that is `ordered`."""
+        first, last = (bisect_left(self.literals[:, 0], number) for number in (node, node + 1))
+        return self.literals[first:last]
 
     def __repr__(self) -> str:
         return (

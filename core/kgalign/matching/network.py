@@ -112,3 +112,8 @@ class Network:
         work = aligned_zeros((len(self.last), TILE), np.float32)
         _evaluate(np.ascontiguousarray(features, np.float32), self.scale, *layers, work, log_odds)
         return log_odds
+
+
+def logistic(log_odds: Floats) -> Floats:
+    chance: Floats = 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
+    return chance

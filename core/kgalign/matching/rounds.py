@@ -5,6 +5,7 @@ import numpy as np
 from kgalign.answer import SIDES
 from kgalign.arrays import Flags, Floats, Offsets
 from kgalign.matching.assignment import assign
+from kgalign.matching.network import logistic
 from kgalign.matching.prevalence import Prevalence, revised, seed_share
 from kgalign.matching.scorer import Outcome, Scorer, dangling_if_unmatched, outcome, score_pairs
 from kgalign.signals.signal import KNOWN, Advice, Evidence, Likely, Plan, Signal
@@ -77,7 +78,7 @@ class Matching:
     def take_stock(self, scorer: Scorer) -> None:
         """Judge who dangles after the last round, and from that how much has a counterpart."""
         seed_log_odds = score_pairs(scorer, self.evidence, self.seeds)[0]
-        self.seed_belief = 1 / (1 + np.exp(-(seed_log_odds + SEED_CREDIT).clip(-20, 20)))
+        self.seed_belief = logistic(seed_log_odds + SEED_CREDIT)
         matched = np.flatnonzero(self.probability > 0.5)
         source, target = self.prevalence
         sample = seed_share(

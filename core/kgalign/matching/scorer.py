@@ -3,22 +3,21 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from kgalign.answer import Side
 from kgalign.arrays import Floats
 from kgalign.explaining.keeping import Kept
-from kgalign.matching.network import Network
+from kgalign.matching.network import Network, logistic
 from kgalign.sharding import Piece, sharded
+from kgalign.shipped import WEIGHTS
 from kgalign.signals.signal import Evidence
 from kgalign.sorting import maxima, sums
 from kgalign.task import Pairs
 from kgalign.threads import in_parallel, shares
 
-WEIGHTS = Path(__file__).parents[1] / "weights"
 BLOCK = 2048
 """Rows whose features exist at one time in a thread."""
 SHARD = 16 * BLOCK
@@ -76,7 +75,7 @@ def score_pairs(
     scorer: Scorer, evidence: Sequence[Evidence], pairs: Pairs
 ) -> tuple[Floats, Floats]:
     """Each pair's log-odds, and its first feature: the belief in the neighbours that it shares."""
-    given = Scoring(Kept(*cast(Any, [scorer.pairs, *evidence])), pairs)
+    given = Scoring(Kept.of(scorer.pairs, evidence), pairs)
     columns = zip(*sharded(scored, given, len(pairs), SHARD), strict=True)
     log_odds, support = (np.concatenate(c) if len(c) > 1 else c[0] for c in columns)
     return log_odds, support
@@ -109,5 +108,4 @@ def dangling_if_unmatched(scorer: Scorer, evidence: Sequence[Evidence], result: 
     nodes = len(result.found)
     blocks = (slice(first, min(first + 8 * BLOCK, nodes)) for first in range(0, nodes, 8 * BLOCK))
     log_odds = np.concatenate([scorer.dangling(result.features(evidence, rows)) for rows in blocks])
-    chance: Floats = 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
-    return chance
+    return logistic(log_odds)

@@ -13,7 +13,7 @@ from kgalign.signals.structure import signal as structure
 
 LENIENT, STRICT = 0.8, 0.97
 """The shares of recurring edges at which the charge begins, and at which it is whole."""
-CHARGE, DOUBT = 15, 5
+CHARGE, DOUBT = 15.0, 5
 """In log-odds, for lacking everything; and the surprise that is imagined to have been explained."""
 
 _FEATURES = (*structure.FEATURES, *literals.FEATURES)
@@ -24,8 +24,8 @@ _RECURRENCE, _LACKED, _EXPLAINED = (
 _LIKENESS = [_FEATURES.index(f"{view}_likeness") for view in literals.VIEWS]
 
 
-def charge(features: Floats) -> Floats | float:
-    """To take from the log-odds of pairs of one round."""
+def lacking(features: Floats) -> Floats | float:
+    """The share of the charge that each of some pairs of one round is to pay."""
     recurrence = float(features[:1, _RECURRENCE].min(initial=STRICT))
     if recurrence <= LENIENT:
         return 0.0
@@ -33,4 +33,4 @@ def charge(features: Floats) -> Floats | float:
     share: Floats = lacked / (lacked + explained + DOUBT)
     if features.shape[1] == len(_FEATURES):
         share *= 1 - features[:, _LIKENESS].max(axis=1)
-    return share * np.float32(CHARGE * (recurrence - LENIENT) / (STRICT - LENIENT))
+    return share * np.float32((recurrence - LENIENT) / (STRICT - LENIENT))

@@ -10,6 +10,7 @@ import numpy as np
 
 from kgalign.answer import SIDES
 from kgalign.arrays import Flags, Floats
+from kgalign.matching.network import logistic
 from kgalign.matching.prevalence import Prevalence, first_guess, revised
 from kgalign.matching.scorer import Scorer, outcome, shipped_scorer
 from kgalign.neural.comparing import Comparison, Embedded, among, probabilities
@@ -56,8 +57,7 @@ class Weighing:
     node_features: Floats
 
     def dangling(self, scorer: Scorer) -> Floats:
-        chance: Floats = 1 / (1 + np.exp(-scorer.dangling(self.node_features).clip(-30, 30)))
-        return chance
+        return logistic(scorer.dangling(self.node_features))
 
 
 def calibrate(

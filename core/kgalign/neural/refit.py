@@ -18,12 +18,13 @@ from kgalign.formats.reading import read_links
 from kgalign.graph.resolve import resolve_links
 from kgalign.matching.fitting import DanglingLesson, Fitter, matching_lesson
 from kgalign.matching.prevalence import RANGE, Prevalence
-from kgalign.matching.scorer import WEIGHTS, Scorer, shipped_scorer
+from kgalign.matching.scorer import Scorer, shipped_scorer
 from kgalign.methods.registry import method_settings
 from kgalign.neural.calibration import first_guesses, scored_features, weigh
 from kgalign.neural.comparing import Comparison, Embedded, among, compare
 from kgalign.neural.learning import TURN_SEARCH_K, learn
 from kgalign.neural.settings import NeuralSettings
+from kgalign.shipped import WEIGHTS
 from kgalign.signals.embeddings import with_prevalence
 from kgalign.task import Pairs, Task
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from kgalign.arrays import Floats, Indices
 from kgalign.neural.devices import choose_device
+from kgalign.packed import run_starts
 from kgalign.search.indexes import approximate_index, exact_index
 from kgalign.search.settings import SearchSettings
 from kgalign.sharding import Piece, sharded
-from kgalign.sorting import run_starts, sorted_order
+from kgalign.sorting import sorted_order
 from kgalign.task import Pairs
 
 QUERIES = 16_384

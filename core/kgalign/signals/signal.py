@@ -5,7 +5,7 @@ propose candidates and describe any pair. Evidence is made of named tuples of ar
 be stored with a job and explain its pairs later.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
@@ -55,6 +55,9 @@ class Plan:
 class Evidence(Protocol):
     def names(self) -> tuple[str, ...]:
         """Of the pair features."""
+
+    def kinds(self) -> Mapping[str, tuple[str, ...]]:
+        """The features that an explanation shows as one step, by the step's name."""
 
     def writer(self) -> Writer: ...
 

@@ -1,9 +1,9 @@
 import math
-from importlib.resources import files
 
 import pytest
 
 import kgalign
+from kgalign.shipped import EXAMPLE
 from tests.core.graphs import aligned, table
 
 ATLAS = "http://atlas.example/"
@@ -11,7 +11,7 @@ ATLAS = "http://atlas.example/"
 
 @pytest.fixture(scope="module")
 def example():
-    folder = files("kgalign_cli") / "example"
+    folder = EXAMPLE
     graphs = [kgalign.read_graph(folder / f"{side}.ttl") for side in ("source", "target")]
     return kgalign.align(*graphs, kgalign.read_links(folder / "seeds.tsv"), name_meanings="never")
 

@@ -10,11 +10,15 @@ import polars
 import pyarrow as pa
 import pyoxigraph as ox
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from kgalign import Links, read_graph, read_links
 from kgalign.answer import ANSWER_SCHEMA
 from kgalign.formats.exports import ExportInput, ExportOptions, export
+from kgalign.formats.exports.iris import iri, iris
 from kgalign.graph.resolve import resolve_links
+from kgalign.graph.text import text
 
 ODD, LYON, TWIN = 'a\t"b"\né', "http://t/Lyon?a&b", "http://t/x y"
 LABELS = {ODD: "=1+1", "s2": "<script>\n^", LYON: "a;@b"}
@@ -55,8 +59,8 @@ def exported(format, **options):
     ]
     batch = pa.RecordBatch.from_pylist(rows, ANSWER_SCHEMA)
     batches = [batch[:1], batch[1:1], batch[1:]]
-    given = ExportInput(lambda: iter(batches), graphs, lambda: Links.of([(ODD, LYON)]))
-    return b"".join(export(format, given, ExportOptions(**options)))
+    answers = ExportInput(lambda: iter(batches), graphs, lambda: Links.of([(ODD, LYON)]))
+    return b"".join(export(format, answers, ExportOptions(**options)))
 
 
 def table(content, delimiter="\t"):
@@ -98,6 +102,15 @@ def test_sameas_and_alignment_are_strict_rdf():
     cells = ElementTree.fromstring(exported("alignment")).iterfind(".//{*}Cell")
     assert {(*cell[0].attrib.values(), *cell[1].attrib.values()) for cell in cells} == IRIS
     assert b"<http://shop/s2>" in exported("sameas", source_base="http://shop/")
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(
+    st.lists(st.sampled_from(["http://a.b/", "#", "%", "41", "é", "北", "&", "[", " ", "\n", ":"]))
+)
+def test_whole_columns_become_the_same_iris_as_single_ids(pieces):
+    ids = ["".join(pieces) or "a", "http://a.b/" + "".join(pieces), "s1"]
+    assert iris(text(ids), "urn:x:").to_pylist() == [iri(id_, "urn:x:") for id_ in ids]
 
 
 @pytest.mark.parametrize("format", ["links", "sameas", "sssom", "alignment"])

@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 import numpy as np
 import pytest
 
+import kgalign
 from kgalign.explaining.keeping import restore
 from kgalign.matching.scorer import pair_features
 from kgalign.signals.structure.agreement import correspondences
-from kgalign.signals.structure.proposals import Query, available, propose
+from kgalign.signals.structure.proposals import FEW_GROUPS, Query, available, propose
 from kgalign.task import Pairs
-from tests.core.graphs import aligned
+from tests.core.graphs import aligned, graph
 
 
 @pytest.fixture(scope="module")
@@ -22,9 +23,9 @@ def evidence():
 def arcs():
     """For each side: node → neighbour → directed relations."""
     sides = []
-    for graph in (aligned().source.graph, aligned().target.graph):
+    for side in (aligned().source.graph, aligned().target.graph):
         sides.append(defaultdict(lambda: defaultdict(set)))
-        for head, relation, tail in graph.triples.tolist():
+        for head, relation, tail in side.triples.tolist():
             if head != tail:
                 sides[-1][head][tail].add(2 * relation)
                 sides[-1][tail][head].add(2 * relation + 1)
@@ -67,11 +68,26 @@ def test_with_room_enough_every_node_one_match_away_is_proposed(evidence, arcs):
     offered, queries = available(target.graph, target.found, appeal), np.arange(300, dtype=np.int32)
     query = Query(queries, np.full(300, 2000, np.int32), from_source=True, split_ties=True)
     pairs = Pairs.of_keys(propose(source, offered, evidence.table, query))
+    groups = np.diff(target.graph.group_start)
     for x in queries:
         partners = [item for a in arcs[0][x] for item in beliefs(source.found, a).items()]
         reachable = {y for b, _ in partners for y in arcs[1][b]}
-        uncrowded = {y for b, p in partners if len(arcs[1][b]) <= 150 * p for y in arcs[1][b]}
-        assert uncrowded <= set(pairs.target[pairs.source == x].tolist()) <= reachable
+        uncrowded = [b for b, p in partners if len(arcs[1][b]) <= 150 * p]
+        wanted = {y for b in uncrowded if groups[b] <= FEW_GROUPS for y in arcs[1][b]}
+        assert wanted <= set(pairs.target[pairs.source == x].tolist()) <= reachable
+
+
+def test_a_neighbour_with_many_relations_leads_on_only_through_corresponding_ones():
+    def star(side):
+        spokes = [("hub", f"r{i}", f"{i}.{j}") for i in range(2 * FEW_GROUPS) for j in range(4)]
+        return graph(
+            [(side + head, side + relation, side + tail) for head, relation, tail in spokes]
+        )
+
+    known = ["hub", *(f"{i}.{j}" for i in range(2 * FEW_GROUPS) for j in range(3))]
+    alignment = kgalign.align(star("s"), star("t"), [(f"s{id_}", f"t{id_}") for id_ in known])
+    for i in range(2 * FEW_GROUPS):
+        assert [candidate.entity for candidate in alignment[f"s{i}.3"].candidates] == [f"t{i}.3"]
 
 
 def test_shared_neighbours_are_summed_for_hubs_and_leaves_alike(evidence, arcs):

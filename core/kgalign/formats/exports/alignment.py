@@ -1,8 +1,11 @@
 """Matches in the Alignment format, which the OAEI's tools read."""
 
 from collections.abc import Iterator
-from html import escape
 
+import pyarrow.compute as pc
+
+from kgalign.answer import SIDES
+from kgalign.formats.exports.cells import decimal, lines
 from kgalign.formats.exports.iris import iri_matches
 from kgalign.formats.exports.request import ExportInput, ExportOptions
 
@@ -19,7 +22,7 @@ CELL = """  <map>
       <entity1 rdf:resource="{}"/>
       <entity2 rdf:resource="{}"/>
       <relation>=</relation>
-      <measure rdf:datatype="http://www.w3.org/2001/XMLSchema#float">{:.5f}</measure>
+      <measure rdf:datatype="http://www.w3.org/2001/XMLSchema#float">{}</measure>
     </Cell>
   </map>
 """
@@ -28,8 +31,8 @@ CELL = """  <map>
 def write(input: ExportInput, options: ExportOptions) -> Iterator[bytes]:
     yield OPENING
     for links in iri_matches(input, options):
-        yield "".join(
-            CELL.format(escape(link["source"]), escape(link["target"]), link["probability"])
-            for link in links
-        ).encode()
+        # No other character that XML reserves can be in an IRI.
+        source, target = (pc.replace_substring(links[side], "&", "&amp;") for side in SIDES)
+        parts, measure = CELL.split("{}"), decimal(links["probability"])
+        yield lines("", parts[0], source, parts[1], target, parts[2], measure, end=parts[3])
     yield b"</Alignment>\n</rdf:RDF>\n"

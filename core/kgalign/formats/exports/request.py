@@ -40,3 +40,6 @@ class ExportOptions(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False)
     target_base: str = Field(
         default="urn:kgalign:target:", pattern=BASE_IRI, description="The same for target ids."
     )
+
+    def base(self, side: str) -> str:
+        return self.source_base if side == "source" else self.target_base

@@ -1,20 +1,21 @@
 """Matches and dangling verdicts as an SSSOM/TSV mapping set."""
 
-import csv
 import hashlib
-import io
 import json
 import re
 from collections.abc import Iterator
 from os.path import commonprefix
-from typing import Any
 from uuid import UUID
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgalign.formats.exports.iris import iri, iri_matches
+from kgalign.answer import SIDES
+from kgalign.formats.exports.cells import decimal, lines, quoted_for_tsv
+from kgalign.formats.exports.iris import iri_matches, iris
 from kgalign.formats.exports.request import ExportInput, ExportOptions
-from kgalign.formats.exports.rows import rounded, rows
+from kgalign.formats.exports.rows import rounded
+from kgalign.graph.text import joined, positions, text
 
 COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "object_id", "object_label"),
@@ -31,14 +32,14 @@ JUSTIFICATIONS = {
     "seed": "semapv:UnspecifiedMatching",
     "reviewed": "semapv:MappingReview",
 }
-AUTHORITY = re.compile(r"[^:]*://[^/?#]*[/?#]?|urn:[^:]*:|[^:]*:")
+AUTHORITY = r"^(?P<key>[^:]*://[^/?#]*[/?#]?|urn:[^:]*:|[^:]*:)"
 
 
 def write(input: ExportInput, options: ExportOptions) -> Iterator[bytes]:
     # The header declares every prefix, so the answers are read twice.
     namespaces, identity = _survey(input, options)
-    prefixes = {key: f"ns{number}" for number, key in enumerate(namespaces, 1)}
-    curie_map = {prefixes[key]: namespaces[key] for key in namespaces} | STANDARD_PREFIXES
+    prefixes = [f"ns{number}" for number in range(1, len(namespaces) + 1)]
+    curie_map = dict(zip(prefixes, namespaces.values(), strict=True)) | STANDARD_PREFIXES
     yield "".join(
         [
             "#curie_map:\n",
@@ -51,63 +52,60 @@ def write(input: ExportInput, options: ExportOptions) -> Iterator[bytes]:
             "\t".join(COLUMNS) + "\n",
         ]
     ).encode()
+    keys, prefix_texts, lengths = text(namespaces), text(prefixes), [*map(len, namespaces.values())]
 
-    def term(link: dict[str, Any], side: str) -> tuple[str, str | None]:
-        if side not in link:
-            return "sssom:NoTermFound", None
-        key = _key(link[side], side, options)
-        return f"{prefixes[key]}:{link[side][len(namespaces[key]) :]}", link[f"{side}_label"]
-
-    for links in _mappings(input, options):
-        out = io.StringIO()
-        csv.writer(out, delimiter="\t", lineterminator="\n").writerows(
-            (
-                *(*term(link, "source"), "skos:exactMatch", *term(link, "target")),
-                *(JUSTIFICATIONS[link["origin"]], f"{link['probability']:.5f}"),
-            )
-            for link in links
+    def term(mappings: dict[str, pa.Array], side: str) -> tuple[pa.Array | str, pa.Array | str]:
+        if side not in mappings:
+            return "sssom:NoTermFound", ""
+        rows = positions(_keys(mappings[side], options.base(side)), keys)
+        addresses = zip(mappings[side].to_pylist(), rows.tolist(), strict=True)
+        local = text([address[lengths[row] :] for address, row in addresses])
+        return joined(prefix_texts.take(rows), ":", local), quoted_for_tsv(
+            mappings[f"{side}_label"]
         )
-        yield out.getvalue().encode()
+
+    for each in _mappings(input, options):
+        why = text(JUSTIFICATIONS.values()).take(positions(each["origin"], text(JUSTIFICATIONS)))
+        statement = *term(each, "source"), "skos:exactMatch", *term(each, "target")
+        yield lines("\t", *statement, why, decimal(each["probability"]))
 
 
-def _mappings(input: ExportInput, options: ExportOptions) -> Iterator[list[dict[str, Any]]]:
-    """A dangling entity's mapping lacks the other side."""
+def _mappings(input: ExportInput, options: ExportOptions) -> Iterator[dict[str, pa.Array]]:
+    """Columns. Those of dangling entities lack the other side."""
     yield from iri_matches(input, options)
     if options.verdict not in (None, "dangling"):
         return
-    bases = {"source": options.source_base, "target": options.target_base}
-    for flat in rows(input, options.model_copy(update={"verdict": "dangling"})):
-        answers = flat.answers.take(pc.unique(flat.answer))
-        chances = rounded(answers["dangling_probability"]).to_pylist()
-        columns = (answers[name].to_pylist() for name in ("side", "entity", "label", "origin"))
-        yield [
-            {
-                side: iri(id_, bases[side]),
-                f"{side}_label": label,
-                "probability": p,
-                "origin": origin,
-            }
-            for p, side, id_, label, origin in zip(chances, *columns, strict=True)
-        ]
+    for batch in input.batches():
+        likely = pc.greater_equal(rounded(batch["dangling_probability"]), options.min_probability)
+        answers = batch.drop_columns("candidates").filter(
+            pc.and_(pc.equal(batch["verdict"], "dangling"), likely)
+        )
+        for side in [options.side] if options.side else SIDES:
+            if len(own := answers.filter(pc.equal(answers["side"], side))):
+                yield {
+                    side: iris(own["entity"], options.base(side)),
+                    f"{side}_label": own["label"],
+                    "probability": own["dangling_probability"],
+                    "origin": own["origin"],
+                }
 
 
-def _key(address: str, side: str, options: ExportOptions) -> str:
+def _keys(addresses: pa.Array, base: str) -> pa.Array:
     """IRIs with the same key share a prefix."""
-    base = options.source_base if side == "source" else options.target_base
-    authority = AUTHORITY.match(address)
-    return base if address.startswith(base) or not authority else authority[0]
+    authority = pc.extract_regex(addresses, AUTHORITY).field("key")
+    return pc.if_else(pc.starts_with(addresses, base), base, authority)
 
 
 def _survey(input: ExportInput, options: ExportOptions) -> tuple[dict[str, str], UUID]:
     """The longest namespace that each key's IRIs share, and an id made from the mappings."""
     shared: dict[str, str] = {}
     digest = hashlib.sha256()
-    for links in _mappings(input, options):
-        digest.update("".join(map(repr, links)).encode())
-        for link in links:
-            for side in link.keys() & {"source", "target"}:
-                key, stem = _key(link[side], side, options), link[side][:-1]
-                if not stem.startswith(shared.setdefault(key, stem)):
+    for mappings in _mappings(input, options):
+        digest.update(lines("\t", *mappings.values()))
+        for side in mappings.keys() & SIDES:
+            keys = _keys(mappings[side], options.base(side)).to_pylist()
+            for key, address in zip(keys, mappings[side].to_pylist(), strict=True):
+                if not (stem := address[:-1]).startswith(shared.setdefault(key, stem)):
                     shared[key] = commonprefix([shared[key], stem])  # noqa: RUF071 (not paths)
     namespaces = {key: re.sub("[^/#:]*$", "", shared[key]) for key in sorted(shared)}
     return namespaces, UUID(bytes=digest.digest()[:16], version=5)

@@ -54,9 +54,8 @@ def find_grid(table: Table) -> Grid:
         return Grid(table, rows, list(range(len(table.names))), len(table.names), 1, table.names)
     filled = [sum(map(bool, row.cells)) for row in rows]
     body = [n for n, row in zip(filled, rows, strict=True) if not row.cells[0].startswith("#")]
-    usual = max(Counter(body or filled).items(), key=lambda item: (item[0] > 1, item[1], item[0]))[
-        0
-    ]
+    times = Counter(body or filled)
+    usual = max(times, key=lambda count: (count > 1, times[count], count))
     start = next(place for place, count in enumerate(filled) if count >= min(usual, 2))
     # A longer title, or a comment, is known only by the header below it.
     for place in range(start, min(start + 100, len(rows))):

@@ -5,11 +5,26 @@ import numpy as np
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import kernel
 from kgalign.signals.literals.grams import MOST_GRAMS, Vectors
-from kgalign.sorting import insert, offsets, ranges, sorted_order
+from kgalign.sorting import insert
 from kgalign.threads import in_parallel, shares
 
 BUDGET = 400
 """Index entries that one query may visit."""
+
+
+@kernel
+def _invert(vectors: Vectors, rows: Indices, index: Vectors) -> None:
+    """Counts are kept two places on, so that placing the entries leaves each start in its own."""
+    for row in rows:
+        for gram in vectors.gram[vectors.start[row] : vectors.start[row + 1]]:
+            index.start[gram + 2] += 1
+    for place in range(1, len(index.start)):
+        index.start[place] += index.start[place - 1]
+    for row in rows:
+        for at in range(vectors.start[row], vectors.start[row + 1]):
+            entry = index.start[vectors.gram[at] + 1]
+            index.gram[entry], index.weight[entry] = row, vectors.weight[at]
+            index.start[vectors.gram[at] + 1] += 1
 
 
 @kernel
@@ -56,11 +71,10 @@ def _search(
 
 def likest(vectors: Vectors, queries: Indices, among: Indices, keep: int) -> Indices:
     """(queries, keep) rows of `among`, padded with -1."""
-    owner, at = ranges(vectors.start[among], np.diff(vectors.start)[among])
-    gram = vectors.gram[at]
-    order = sorted_order(gram)
-    start = offsets(gram, int(vectors.gram.max(initial=0)) + 1)
-    index = Vectors(start, among[owner[order]], vectors.weight[at[order]])
+    entries = int(np.diff(vectors.start)[among].sum())
+    start = np.zeros(int(vectors.gram.max(initial=0)) + 3, np.int64)
+    index = Vectors(start, np.empty(entries, np.int32), np.empty(entries, np.float32))
+    _invert(vectors, among, index)
     best = np.full((len(queries), keep), -1, np.int32)
 
     def work(share: tuple[int, int]) -> None:

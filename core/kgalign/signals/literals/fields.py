@@ -10,10 +10,11 @@ import numpy as np
 
 from kgalign.arrays import Floats, Indices
 from kgalign.compute import inline, kernel
+from kgalign.packed import run_starts
 from kgalign.signals.literals.grams import Vectors
 from kgalign.signals.literals.overlap import Noted, cosines, overlap
 from kgalign.signals.literals.records import Records
-from kgalign.sorting import ranges, run_starts, sorted_order
+from kgalign.sorting import ranges, sorted_order
 
 FIELD_FEATURES = (
     "own_for",

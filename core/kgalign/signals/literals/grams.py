@@ -8,13 +8,14 @@ import pyarrow as pa
 from kgalign.arrays import Codes, Floats, Indices, Offsets
 from kgalign.compute import inline, kernel
 from kgalign.graph.text import buffers
+from kgalign.packed import run_starts
 from kgalign.sorting import offsets
 from kgalign.threads import in_parallel
 
 MOST_GRAMS = 256
 SPELLED = 80
 """Bytes of a text that give character n-grams. Words come from all of it."""
-CHUNK = 8192
+CHUNK = 2048
 _SPACE = 32
 
 
@@ -107,7 +108,7 @@ def vectorise(
         keys = np.empty(len(part) * MOST_GRAMS, np.int64)
         keys = keys[: _emit(part, texts, depth, offset, data, SPELLED * letters, bits, keys)]
         keys.sort()
-        keys = keys[np.diff(keys >> 2, prepend=-1) > 0]
+        keys = keys.take(run_starts(keys >> 2))
         counts = np.diff(offsets((keys >> bits + 2).astype(np.int32), len(part) - 1))
         weights = np.array([1, 0.5, 0.3, 0.2], np.float32).take(keys & 3)
         return counts, (keys >> 2 & (1 << bits) - 1).astype(np.int32), weights

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kgalign.arrays import Flags, Floats, Indices, Offsets
+from kgalign.packed import run_starts
 from kgalign.signals.structure.layout import Layout
-from kgalign.sorting import offsets, ranges, run_starts, sorted_order
+from kgalign.sorting import offsets, ranges, sorted_order
 
 DEEPEST = 3
 MOST_FACTS = 64

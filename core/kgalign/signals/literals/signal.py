@@ -39,6 +39,10 @@ FEATURES = (
     "anchored",
     "log_nodes",
 )
+KINDS = {
+    "names": tuple(f"name_{name}" for name in LIKENESS_FEATURES),
+    "values": (*(f"description_{name}" for name in LIKENESS_FEATURES), *FIELD_FEATURES),
+}
 LARGEST = 4.3
 """The scorer was fitted on graphs of up to ten to this power nodes, and is told of no more."""
 SAMPLE = 4000
@@ -58,6 +62,9 @@ class LiteralEvidence(NamedTuple):
 
     def names(self) -> tuple[str, ...]:
         return FEATURES
+
+    def kinds(self) -> dict[str, tuple[str, ...]]:
+        return KINDS
 
     def writer(self) -> Writer:
         shift, width = len(self.source.start) - 1, len(LIKENESS_FEATURES)

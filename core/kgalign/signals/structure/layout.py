@@ -7,8 +7,8 @@ import numpy as np
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import inline
 from kgalign.graph.adjacency import adjacency
-from kgalign.packed import distinct_rows
-from kgalign.sorting import offsets, run_starts
+from kgalign.packed import distinct_rows, run_starts
+from kgalign.sorting import offsets
 
 
 class Layout(NamedTuple):

@@ -4,20 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgalign.answer import Side
+from kgalign.answer import SIDES, Side
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.matching.prevalence import Prevalence
 from kgalign.signals.signal import Likely, Plan, Writer
 from kgalign.signals.structure.agreement import Agreement, correspondences, count_agreement
-from kgalign.signals.structure.comparison import PAIR_FEATURES, compare, scratch
+from kgalign.signals.structure.comparison import PAIR_FEATURES, SKETCH_FEATURES, compare, scratch
 from kgalign.signals.structure.layout import Layout
 from kgalign.signals.structure.matches import Matches, matches
+from kgalign.signals.structure.profiles import RELATION_FEATURES
 from kgalign.signals.structure.proposals import Available, Query, available, propose
 from kgalign.signals.structure.seeding import seeding
 from kgalign.signals.structure.sketches import random_tags, sketch
 from kgalign.signals.structure.standing import Standing
 from kgalign.signals.structure.strays import resembling, users
 from kgalign.signals.structure.traits import EXPECTED, MATCHED, Translations, describe
+from kgalign.signals.structure.witnesses import WITNESS_FEATURES
 from kgalign.threads import in_parallel, together
 
 CONTEXT_FEATURES = (
@@ -27,6 +29,20 @@ CONTEXT_FEATURES = (
     "degree_spread",
 )
 FEATURES = (*PAIR_FEATURES, *CONTEXT_FEATURES)
+SHARED, MISSING = "shared neighbours", "missing neighbours"
+KINDS = {
+    SHARED: (*WITNESS_FEATURES, "source_overlap", "target_overlap"),
+    MISSING: (
+        *(f"{side}_{trait}_neighbours" for side in SIDES for trait in ("matched", "expected")),
+        "contradictions",
+    ),
+    "relations used": (
+        *RELATION_FEATURES[:-1],
+        *(f"{side}_expected_relations" for side in SIDES),
+        "size_gap",
+    ),
+    "wider surroundings": SKETCH_FEATURES,
+}
 NEWS = 0.2
 """A node looks for candidates again once its matched neighbours have changed by about this much."""
 PROMISING, UNPROMISING = 1.5, -0.5
@@ -44,6 +60,9 @@ class StructureEvidence(NamedTuple):
 
     def names(self) -> tuple[str, ...]:
         return FEATURES
+
+    def kinds(self) -> dict[str, tuple[str, ...]]:
+        return KINDS
 
     def writer(self) -> Writer:
         source, target = self.source, self.target

@@ -11,7 +11,8 @@ import numpy as np
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import HALF, ZERO, inline, kernel
 from kgalign.prefetch import prefetch
-from kgalign.signals.structure.proposals import Query, write_keys
+from kgalign.sharding import Piece, sharded
+from kgalign.signals.structure.proposals import SHARD, Query, write_keys
 from kgalign.signals.structure.sketches import cosine
 from kgalign.signals.structure.standing import Standing
 from kgalign.signals.structure.traits import SIZE
@@ -92,14 +93,27 @@ def _search(
     return written
 
 
-def resembling(own: Standing, other: Standing, listed: Users, query: Query) -> list[Offsets]:
-    """As `pair_keys`."""
+class Straying(NamedTuple):
+    own: Standing
+    other: Standing
+    listed: Users
+    query: Query
+
+
+def resembled(given: Straying, first: int, last: int) -> list[Piece]:
+    own, other, listed, query = given._replace(query=given.query.part(first, last))
     room = int(query.keep.max(initial=0)) + 1 + RAREST
 
-    def work(share: tuple[int, int]) -> Offsets:
+    def work(share: tuple[int, int]) -> Piece:
         part, met = query.part(*share), np.full(len(other.graph.degree), -1, np.int32)
         top, best = np.empty(room, np.float32), np.empty(room, np.int32)
         keys = np.empty(part.keep.sum(), np.int64)
-        return keys[: _search(own, other, listed, part, met, top, best, keys)]
+        return (keys[: _search(own, other, listed, part, met, top, best, keys)],)
 
     return in_parallel(work, shares(len(query.nodes)))
+
+
+def resembling(own: Standing, other: Standing, listed: Users, query: Query) -> list[Offsets]:
+    """As `Pairs.keys`."""
+    given = Straying(own, other, listed, query)
+    return [keys for (keys,) in sharded(resembled, given, len(query.nodes), SHARD)]

@@ -6,13 +6,14 @@ import numpy as np
 
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.compute import kernel
+from kgalign.packed import run_starts
 from kgalign.prefetch import prefetch
 from kgalign.signals.structure.agreement import Recurrence, by_relation
 from kgalign.signals.structure.layout import Layout
 from kgalign.signals.structure.matches import Matches
 from kgalign.signals.structure.seeding import SEEDING
 from kgalign.signals.structure.usage import Usage, usage
-from kgalign.sorting import offsets, run_starts
+from kgalign.sorting import offsets
 
 TRAITS = (
     "matched_neighbours",

@@ -71,9 +71,8 @@ def rows_to_review(
     touched, entities = result.revised("final").row, result.values[f"{side}.to_review"]
     rows = entities[cursor:][: limit + 1 + len(touched)] + SIDES.index(side) * result.sources
     places = np.flatnonzero(~np.isin(rows, touched))
-    return rows[places[:limit]].tolist(), cursor + int(places[limit]) if len(
-        places
-    ) > limit else None
+    next_ = cursor + int(places[limit]) if len(places) > limit else None
+    return rows[places[:limit]].tolist(), next_
 
 
 def rows_named(result: Result, side: Side, name: str) -> list[int]:

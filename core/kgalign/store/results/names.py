@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from kgalign.alignment import BATCH
 from kgalign.arrays import Flags, Indices, Offsets
 from kgalign.graph.graph import Graph
+from kgalign.packed import distinct, run_starts, unpaired
 
 
 def names_of(graph: Graph) -> pa.Array:
@@ -54,9 +55,9 @@ class NameIndex:
             filled += len(batch)
         entries = entries[:filled]
         entries.sort()
-        gram = np.right_shift(entries, 32, out=np.empty(filled, np.int32), casting="unsafe")
-        start = np.flatnonzero(_firsts(gram))
-        return cls(names, gram[start], np.append(start, filled), entries.astype(np.int32))
+        gram, rows = unpaired(entries)
+        start = run_starts(gram).astype(np.int64)
+        return cls(names, gram[start], np.append(start, filled), rows)
 
     def likely(self, text: str) -> Indices:
         """Rows, perhaps repeated, among which are all that hold the folded text. Not a copy."""
@@ -81,12 +82,4 @@ def _entries(names: pa.Array, first: int) -> Offsets:
     data = np.frombuffer(padded.buffers()[2], np.uint8, ends[-1]).astype(np.int64)
     rows = np.repeat(np.arange(first, first + len(names)), np.diff(ends))
     entries = data[:-2] << 48 | data[1:-1] << 40 | data[2:] << 32 | rows[:-2]
-    entries = np.sort(entries[rows[:-2] == rows[2:]])
-    distinct: Offsets = entries[_firsts(entries)]
-    return distinct
-
-
-def _firsts(values: Indices | Offsets) -> Flags:
-    firsts = np.ones(len(values), bool)
-    firsts[1:] = values[1:] != values[:-1]
-    return firsts
+    return distinct(entries[rows[:-2] == rows[2:]])
