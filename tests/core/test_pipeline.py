@@ -63,10 +63,10 @@ def test_equal_numbers_are_no_evidence():
 
 def test_unrelated_graphs_are_hardly_matched_and_the_summary_says_why():
     source, target = generated().source, generated(random_seed=1).target
-    for count in (30, 500):
-        seeds = [(f"s{i}", f"t{i}") for i in range(count)]
+    for first, count in ((0, 30), (30, 30), (210, 30), (0, 500)):
+        seeds = [(f"s{i}", f"t{i}") for i in range(first, first + count)]
         summary = kgalign.align(source, target, seeds).summary
-        assert summary.source.matched - count < 0.01 * (2000 - count)
+        assert summary.source.matched - count < 0.002 * (2000 - count)
         assert summary.diagnosis
 
 

@@ -34,10 +34,14 @@ class Matching:
         prevalence: list[Prevalence],
         reviewed: Reviewed | None = None,
     ) -> None:
-        self.seeds, self.signals, self.prevalence = seeds, signals, prevalence
-        self._reviewed = reviewed
-        self.adopt(anchors, np.full(len(anchors), ANCHOR_BELIEF, np.float32))
-        self.seed_belief = np.ones(len(seeds), np.float32)
+        self.seeds, self.signals = seeds, signals
+        self._anchors, self._first_guess, self._reviewed = anchors, prevalence, reviewed
+        self.restart()
+
+    def restart(self) -> None:
+        self.adopt(self._anchors, np.full(len(self._anchors), ANCHOR_BELIEF, np.float32))
+        self.prevalence = list(self._first_guess)
+        self.seed_belief = np.ones(len(self.seeds), np.float32)
         """How far each seed is trusted as evidence for its neighbours."""
         self.evidence: list[Evidence] = []
         self.dangling: list[Floats] = []
@@ -46,10 +50,7 @@ class Matching:
     def adopt(self, pairs: Pairs, probability: Floats) -> None:
         """Go on from beliefs that were reached some other way."""
         self.pairs, self.probability = pairs, probability
-        self.log_odds, self.support = (
-            np.zeros(len(pairs), np.float32),
-            np.ones(len(pairs), np.float32),
-        )
+        self.log_odds, self.support = np.zeros_like(probability), np.ones_like(probability)
 
     def _look(self, plan: Plan, *more: Offsets) -> Pairs:
         """Renew the evidence, and give the next candidates."""
@@ -113,4 +114,5 @@ class Matching:
             len(self.seeds),
             (self.prevalence[0].log_odds(), self.prevalence[1].log_odds()),
             self._available(thorough),
+            fresh=not self.evidence,
         )

@@ -26,22 +26,37 @@ def schedule(matching: Matching, rounds: int | None, top_k: int) -> Iterator[tup
     The caller plays each plan before asking for the next.
     """
 
-    def belief() -> float:
-        return len(matching.seeds) + float(matching.probability.sum())
+    enough = SCARCE * min(int(side.is_open.sum()) for side in matching.prevalence)
+    scarce = _belief(matching) < enough
+    last = replace(LAST, keep=max(LAST.keep, top_k), least=max(LAST.least, top_k))
+    done = 0.0
+    for plan, done in _plans(matching, rounds and rounds - 1, scarce):
+        yield plan, done
+    if scarce and not rounds and (matching.probability > 0.5).sum() < enough:
+        # Boldness led nowhere, and what little it found may only be confirming itself.
+        matching.restart()
+        yield from ((plan, done) for plan, _ in _plans(matching, None, False))
+    yield last, done + (1 - done) / (1 + LAST_COST)
 
-    scarce = belief() < SCARCE * min(int(side.is_open.sum()) for side in matching.prevalence)
+
+def _belief(matching: Matching) -> float:
+    return len(matching.seeds) + float(matching.probability.sum())
+
+
+def _plans(matching: Matching, rounds: int | None, scarce: bool) -> Iterator[tuple[Plan, float]]:
+    """All but the last round."""
     bold = replace(ORDINARY, optimism=OPTIMISM * scarce)
     fading = range(FADING * scarce, 0, -1)
     ending = [replace(bold, optimism=OPTIMISM * left / (FADING + 1)) for left in fading]
     ending += [replace(ORDINARY, strays=STRAYS)] * (SETTLING + 3 * scarce)
-    ending += [replace(LAST, keep=max(LAST.keep, top_k), least=max(LAST.least, top_k))]
-    ending = ending[-rounds:] if rounds else ending
-    later, usual, played = len(ending) - 1 + LAST_COST, 8 if scarce else 3, 0
-    while played < (rounds - len(ending) if rounds else MOST_SPREADING):
-        before = belief()
+    if rounds is not None:
+        ending = ending[max(len(ending) - rounds, 0) :]
+    later, usual, played = len(ending) + LAST_COST, 8 if scarce else 3, 0
+    while played < (MOST_SPREADING if rounds is None else rounds - len(ending)):
+        before = _belief(matching)
         yield bold, played / (max(usual, played + 1) + later)
         played += 1
-        if not rounds and belief() < SPREADING * before:
+        if rounds is None and _belief(matching) < SPREADING * before:
             break
     for done, plan in enumerate(ending, played):
         yield plan, done / (played + later)

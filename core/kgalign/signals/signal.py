@@ -34,6 +34,8 @@ class Likely:
     """(nodes,) for each side, the prior log-odds of having a counterpart."""
     available: tuple[Flags, Flags]
     """(nodes,) for each side, the nodes that may get new candidates."""
+    fresh: bool
+    """No round has led to these, so every node is yet to look for candidates."""
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,8 @@ class Structure:
         def prepare(i: int) -> tuple[Query, Available]:
             side, prevalence = sides[i], likely.prevalence[i]
             matched, before = side.traits.node[:, MATCHED], self._last_asked[i]
+            if likely.fresh:
+                before[:] = 0
             news = abs(matched - before) > NEWS * (0.3 + np.sqrt(before))
             asks = (matched > 0) & (news | plan.thorough | (prevalence > PROMISING))
             nodes = np.flatnonzero(likely.available[i] & asks).astype(np.int32)
