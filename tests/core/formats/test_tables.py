@@ -79,6 +79,19 @@ def test_odd_ids_come_back_as_written(delimiter, save, facts, monkeypatch):
     assert facts(read_graph(save(content))) == (set(rows), set())
 
 
+@pytest.mark.parametrize("chunk", [7, 50, 10_000])
+def test_lines_are_counted_through_cells_that_span_several(chunk, save, monkeypatch):
+    monkeypatch.setattr(file, "HEAD_BYTES", chunk + 40)
+    monkeypatch.setattr(file, "CHUNK_BYTES", chunk)
+    rows = [
+        ("head", "relation", "tail"),
+        *[("a", "says", 'one\n"two",\nthree')] * 20,
+        ("a", "", "b"),
+    ]
+    with pytest.raises(InputError, match="line 62: The row lacks"):
+        read_graph(save(written(rows)))
+
+
 def test_a_first_row_in_doubt_is_refused_until_stated(save, facts):
     path = save("Kopf\tKante\tZiel\n" + TSV)
     with pytest.raises(InputError, match=r"line 1.*header=true"):

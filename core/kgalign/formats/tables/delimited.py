@@ -15,8 +15,8 @@ import pyarrow.csv
 
 from kgalign.errors import InputError
 from kgalign.formats import limits
-from kgalign.formats.file import BeginningEndsError, File, bad_line
-from kgalign.formats.tables.quoting import quotes_wrap_cells
+from kgalign.formats.file import BeginningEndsError, File, bad_line, count_lines
+from kgalign.formats.tables.quoting import is_strict, quotes_wrap_cells, whole_rows
 from kgalign.formats.tables.table import SAMPLE_ROWS, Batch, Row, Table, batched
 from kgalign.graph.text import TEXT
 
@@ -36,12 +36,22 @@ def open_delimited(file: File, usual_width: int) -> Table:
         blocks = _from_line(file, first_line)
         for line, block in blocks:
             if b'"' in block and wrapping():
+                yield from quoted_batches(whole_rows(chain([(line, block)], blocks)), width)
+            else:
+                yield from parsed(block, line, width, False)
+
+    def quoted_batches(blocks: Iterator[tuple[int, bytes]], width: int) -> Iterator[Batch]:
+        for line, block in blocks:
+            if is_strict(block, delimiter):
+                yield from parsed(block, line, width, True)
+            else:
                 rest = chain([block], (later for _, later in blocks))
                 yield from batched(_rows(rest, line, delimiter, True), width, bad)
-            elif batch := _parse_block(block, line, delimiter, width):
-                yield batch
-            else:
-                yield from batched(_rows([block], line, delimiter, False), width, bad)
+
+    def parsed(block: bytes, line: int, width: int, quoted: bool) -> Iterable[Batch]:
+        if batch := _parse_block(block, line, delimiter, width, quoted):
+            return [batch]
+        return batched(_rows([block], line, delimiter, quoted), width, bad)
 
     rows = _rows([start], 1, delimiter, b'"' in start and wrapping())
     sample = list(islice((row for row in rows if any(row.cells)), SAMPLE_ROWS))
@@ -92,7 +102,7 @@ def _from_line(file: File, first_line: int) -> Iterator[tuple[int, bytes]]:
             yield first_line, rest
 
 
-def _parse_block(block: bytes, line: int, delimiter: str, width: int) -> Batch | None:
+def _parse_block(block: bytes, line: int, delimiter: str, width: int, quoted: bool) -> Batch | None:
     """The quick way, for a block whose rows are all of one width."""
     names = [str(column) for column in range(width)]
     with suppress(pa.ArrowInvalid):
@@ -100,14 +110,22 @@ def _parse_block(block: bytes, line: int, delimiter: str, width: int) -> Batch |
             pa.py_buffer(block),
             pyarrow.csv.ReadOptions(column_names=names, block_size=len(block), use_threads=False),
             pyarrow.csv.ParseOptions(
-                delimiter=delimiter, quote_char=False, ignore_empty_lines=False
+                delimiter=delimiter,
+                quote_char='"' if quoted else False,
+                newlines_in_values=quoted,
+                ignore_empty_lines=False,
             ),
             pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, TEXT)),
         )
         columns = [column.chunk(0) for column in table.combine_chunks().columns]
-        if not block.isascii() or b" " in block or (delimiter != "\t" and b"\t" in block):
+        lines = line + np.arange(len(table))
+        if quoted and count_lines(block) > len(table):
+            breaks = sum(pc.count_substring(column, "\n").to_numpy() for column in columns)
+            lines += np.cumsum(breaks) - breaks
+        spaced = b" " in block or (delimiter != "\t" and b"\t" in block)
+        if quoted or spaced or not block.isascii():
             columns = [pc.utf8_trim_whitespace(column) for column in columns]
-        return Batch(line + np.arange(len(table)), columns)
+        return Batch(lines, columns)
     return None
 
 

@@ -5,15 +5,47 @@ Both are common: spreadsheets write the first, and dumps with RDF literals or id
 """
 
 import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kgalign.errors import InputError
 from kgalign.formats import limits
-from kgalign.formats.file import File
+from kgalign.formats.file import File, count_lines
 
 COMMENTS = re.compile(rb"(?:#[^\t\n]*\t*\r?\n)*+")
 
 
+def whole_rows(blocks: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
+    """The same lines, cut again so that no block ends within quotes, as far as counting tells."""
+    line, rest = 1, b""
+    for first, block in blocks:
+        line, block, rest = line if rest else first, rest + block, b""
+        if block.count(b'"') % 2:
+            data = np.frombuffer(block, np.uint8)
+            outside = ~np.logical_xor.accumulate(data == ord('"'))
+            end = np.flatnonzero(outside & (data == ord("\n"))).max(initial=-1) + 1
+            if len(block) - end < limits.LINE_BYTES:
+                block, rest = block[:end], block[end:]
+        if block:
+            yield line, block
+            line += count_lines(block)
+    if rest:
+        yield line, rest
+
+
+def is_strict(block: bytes, delimiter: str) -> bool:
+    """Whether these are whole rows that keep to RFC 4180, which all parsers read alike."""
+    cell = rf'("([^"]|"")*"|[^"\r\n{delimiter}]*)'
+    pattern = rf"\A({cell}([{delimiter}]|\r?\n))*\z"
+    return bool(pc.match_substring_regex(pa.scalar(block, pa.large_binary()), pattern).as_py())
+
+
 def quotes_wrap_cells(file: File, delimiter: str, width: int) -> bool:
+    if delimiter != "\t" and all(is_strict(b, delimiter) for _, b in whole_rows(file.blocks())):
+        return True
     mark = re.escape(delimiter).encode()
     start, inside = rb"(?<![^\n%s]) *+" % mark, rb'(?:[^"]++|"")*+'
     cell = re.compile(rb'%s"(%s)(?:" *(?=[\r\n%s])|(\Z))' % (start, inside, mark))
