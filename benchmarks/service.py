@@ -12,6 +12,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from statistics import median
@@ -90,7 +91,14 @@ def measure(service: Service, files: dict[str, Path], options: argparse.Namespac
         served.append(seconds(lambda parts=parts: service.run(parts)))
     show("submit to succeeded / kgalign align", median(served), median(local), "s")
 
-    large = reads(service, service.get("/jobs")["items"][0]["id"])
+    start = [sys.executable, "-c", "import numpy, numba"]
+    tiny, bare = (
+        [seconds(action) for _ in range(9)]
+        for action in (service.run, partial(subprocess.run, start, check=True))
+    )
+    show("a tiny job / starting Python, NumPy and numba", median(tiny), median(bare), "s")
+
+    large = reads(service, service.get("/jobs")["items"][-1]["id"])
     small = reads(service, service.run()["id"])
     for name in ("look-up", "look-up without job"):
         show(f"{name} / healthz", rate(large[name]), rate(["/healthz"]), "a second")

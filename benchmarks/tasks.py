@@ -69,6 +69,11 @@ def measure(task: Path, out: Path, options: argparse.Namespace) -> None:
         run(commands["spike"])
         score = [sys.executable, options.shared / "bin" / "score", task, out]
         figures["spike"] = json.loads(subprocess.check_output(score))
+    if options.one_thread:
+        commands["one thread"], figures["one thread"] = (
+            ["env", "NUMBA_NUM_THREADS=1", *ours],
+            figures["kgalign"],
+        )
     turns = [
         {name: run(command) for name, command in commands.items()} for _ in range(options.repeats)
     ]
@@ -92,6 +97,7 @@ def main() -> None:
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     parser.add_argument("--no-seeds", action="store_true")
+    parser.add_argument("--one-thread", action="store_true", help="also time it on one thread")
     parser.add_argument("--repeats", type=int, default=3, help="0 measures accuracy alone")
     options = parser.parse_args()
     costs = ("seconds", "ratio", "peak MB") if options.repeats else ()

@@ -25,6 +25,8 @@ COMPRESSIONS = {
     "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
     "xz": rb"\xfd7zXZ",
 }
+RETURNS_END_LINES = re.compile(rb"[^\r\n]*+\r(?=[^\n])([^\n]*+\Z|[^\r]*+\r(?!\n))")
+"""As Excel for the Mac may save them, with newlines only inside cells."""
 XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 
 
@@ -87,7 +89,7 @@ class File:
     def blocks(self) -> Iterator[tuple[int, bytes]]:
         """Runs of whole lines, each with the number of its first line."""
         line, rest = 1, b""
-        returns_only = b"\r" in self.head[:-1] and b"\n" not in self.head
+        returns_only = RETURNS_END_LINES.match(self.head)
         for chunk in self.chunks():
             data = rest + (chunk.replace(b"\r", b"\n") if returns_only else chunk)
             if len(data) > limits.LINE_BYTES and data.find(b"\n", 0, limits.LINE_BYTES + 1) < 0:

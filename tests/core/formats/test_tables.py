@@ -3,6 +3,8 @@ import csv
 import gzip
 import io
 import lzma
+import zipfile
+from datetime import datetime
 
 import openpyxl
 import polars
@@ -90,6 +92,12 @@ def test_lines_are_counted_through_cells_that_span_several(chunk, save, monkeypa
     ]
     with pytest.raises(InputError, match="line 62: The row lacks"):
         read_graph(save(written(rows)))
+
+
+def test_returns_may_end_the_rows_while_newlines_are_inside_cells(save, facts):
+    rows = [*ROWS, ("Spain", "motto", "Plus\nultra"), ("Spain", "borders", "Portugal")]
+    content = written(rows, lineterminator="\r", quoting=csv.QUOTE_ALL)
+    assert facts(read_graph(save(content)))[0] == set(rows)
 
 
 def test_a_first_row_in_doubt_is_refused_until_stated(save, facts):
@@ -186,6 +194,33 @@ def test_records_are_the_same_from_every_container(save, tmp_path, facts):
         graph = read_graph(given)
         assert (facts(graph), graph.entities) == (RECORD_FACTS, 4)
     assert graph.report.files[0].columns["boss"] == "relation"
+
+
+def test_a_workbook_gives_the_cells_that_it_shows(tmp_path, facts):
+    book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
+    book.create_sheet("empty")
+    hidden = book.create_sheet("hidden")
+    hidden.sheet_state = "hidden"
+    values = [datetime(2020, 1, 2), datetime(2020, 1, 2, 3, 4), True, 7.0, 1.5, "#N/A", " a "]
+    for sheet in (book.active, hidden):
+        sheet.append([None, "id", *"abcdefg"])
+        sheet.append([None, sheet.title, *values])
+    book.save(path)
+    shown = ["2020-01-02", "2020-01-02 03:04:00", "true", "7", "1.5", "#N/A", "a"]
+    for name, stated in (("Sheet", None), ("hidden", "hidden")):
+        expected = {(name, *cell) for cell in zip("abcdefg", shown, strict=True)}
+        assert facts(read_graph(path, sheet=stated))[1] == expected
+    book.active["XFD1048576"] = "stray"
+    book.save(path)
+    with pytest.raises(LimitError, match="stray"):
+        read_graph(path)
+
+
+def test_a_damaged_workbook_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as archive:
+        archive.writestr("xl/workbook.xml", "<workbook><sheets>")
+    with pytest.raises(InputError, match="damaged"):
+        read_graph(tmp_path / "book.xlsx")
 
 
 def test_numbers_are_a_relation_only_when_stated(save, facts):

@@ -1,21 +1,18 @@
 """Excel workbooks."""
 
-import datetime
-import warnings
+import io
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
-from typing import Any
 
-from kgalign.errors import InputError
+import python_calamine as calamine
+
+from kgalign.errors import InputError, LimitError
 from kgalign.formats.file import BeginningEndsError, File, bad_line
 from kgalign.formats.tables.table import SAMPLE_ROWS, Batch, Row, Table, batched
 from kgalign.settings import nearest
-
-LAST_ROW = 1_048_576
-warnings.filterwarnings("ignore", module="openpyxl")  # About styles and the like.
 
 
 def open_xlsx(file: File) -> Table:
@@ -29,32 +26,38 @@ def open_xlsx(file: File) -> Table:
         raise InputError("The zip archive or workbook is truncated or damaged.") from None
     if file.beginning_only:  # Opening a workbook reads all of its texts.
         raise BeginningEndsError
-    with _workbook(file) as book:
-        samples = {
-            sheet.title: list(islice(_rows(sheet), SAMPLE_ROWS))
-            for sheet in book.worksheets
-            if sheet.sheet_state == "visible" or sheet.title == file.settings.sheet
-        }
+    with _opening():
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(file.path.read_bytes()))
+
+    @lru_cache(1)
+    def sheet(name: str) -> calamine.CalamineSheet:
+        with _opening():
+            return book.get_sheet_by_name(name, load_merged_cells=False)
+
+    samples = {
+        each.name: list(islice(_rows(sheet(each.name)), SAMPLE_ROWS))
+        for each in book.sheets_metadata
+        if each.typ == calamine.SheetTypeEnum.WorkSheet
+        and (each.visible == calamine.SheetVisibleEnum.Visible or each.name == file.settings.sheet)
+    }
     name = _choose_sheet(samples, file.settings.sheet)
 
     def batches(first_line: int, width: int) -> Iterator[Batch]:
-        with _workbook(file) as book:
-            rows = (row for row in _rows(book[name]) if row.line >= first_line)
-            yield from batched(rows, width, partial(bad_line, file.report, file.settings))
+        rows = (row for row in _rows(sheet(name)) if row.line >= first_line)
+        return batched(rows, width, partial(bad_line, file.report, file.settings))
 
     return Table(samples[name], batches, file.report, file.settings, warnings=file.warnings)
 
 
 @contextmanager
-def _workbook(file: File) -> Iterator[Any]:
-    import openpyxl
-
+def _opening() -> Iterator[None]:
     try:
-        with file.path.open("rb") as stream:
-            yield openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl has no error type of its own.
+        yield
+    except calamine.CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise LimitError(
+                "A sheet spans over 100 million cells, which is the limit. Clear any stray ones."
+            ) from None
         raise InputError(f"The workbook is damaged ({error}).") from None
 
 
@@ -72,10 +75,13 @@ def _choose_sheet(samples: dict[str, list[Row]], stated: str | None) -> str:
     return (tables or used)[0]
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # Many programs state them wrongly.
-    for line, values in enumerate(islice(sheet.iter_rows(values_only=True), LAST_ROW), 1):
-        cells = [_shown(value) for value in values]
+def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
+    if not sheet.start:
+        return
+    for line, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+        if values.count("") == len(values):
+            continue
+        cells = [value.strip() if isinstance(value, str) else _shown(value) for value in values]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
@@ -87,6 +93,4 @@ def _shown(value: object) -> str:
         return str(value).lower()
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return str(value.date())
-    return "" if value is None else str(value).strip()
+    return value.value if isinstance(value, calamine.CellError) else str(value)
