@@ -5,11 +5,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
-from pydantic import Field
+from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from kgalign.answer import Ranking
 from kgalign.formats.exports import EXPORTS, ExportInput, ExportOptions, export, find_export
+from kgalign_api.paging import Next
 from kgalign_api.problems import problems
 from kgalign_api.service import Served
 
@@ -25,6 +26,23 @@ FILE = {
 class ExportQuery(ExportOptions, frozen=True):
     format: str = Field(default="candidates", json_schema_extra={"enum": list(EXPORTS)})
     ranking: Ranking = "final"
+
+
+class ExportFormat(BaseModel):
+    format: str
+    title: str
+    use: str
+
+
+class ExportPage(BaseModel):
+    items: list[ExportFormat]
+    next: Next
+
+
+@router.get("/exports")
+def list_exports() -> ExportPage:
+    items = [ExportFormat(format=name, title=e.title, use=e.use) for name, e in EXPORTS.items()]
+    return ExportPage(items=items, next=None)
 
 
 @router.get(

@@ -5,23 +5,12 @@ import { fill, h } from "../lib/dom.js";
 import { card } from "./parts.js";
 import { action } from "./states.js";
 
-const FORMATS = {
-  links: ["Links", "A row per match, for merging"],
-  csv: ["CSV", "With labels, for spreadsheets"],
-  candidates: ["Candidates", "Tab-separated, for programs"],
-  parquet: ["Parquet", "For data frames"],
-  sameas: ["owl:sameAs", "For triple stores"],
-  sssom: ["SSSOM", "For mapping tools"],
-  alignment: ["Alignment XML", "For OAEI tools"],
-  neo4j: ["Neo4j", "Both graphs, with their links"],
-};
-
-/** `setThreshold(probability)` sets what the downloads keep. */
-export function exportsCard(job) {
+/** `formats` are the items of `GET /exports`. `setThreshold(probability)` sets what the downloads keep. */
+export function exportsCard(job, formats) {
   const [messages, label] = [h("div"), h("span")];
   const filtered = h("input", { type: "checkbox", checked: true });
   let threshold;
-  const buttons = Object.entries(FORMATS).map(([format, [title, use]]) =>
+  const buttons = formats.map(({ format, title, use }) =>
     action("button.export", [h("strong", title), h("small", use)], messages, () =>
       download(job.id, "export", { format, min_probability: filtered.checked ? threshold : null }),
     ),

@@ -96,11 +96,7 @@ export function graphPicker(side, graphs, readingSchema, { query, signal }) {
       element.graph = graph?.id;
       remember({ [side]: graph?.id });
       while (graph?.state === "reading") {
-        fill(
-          status,
-          h("p.muted", "Reading… A job that is running goes first."),
-          h("progress", { "aria-label": "Reading" }),
-        );
+        fill(status, h("p.muted", "Reading…"), h("progress", { "aria-label": "Reading" }));
         await new Promise((resolve) => setTimeout(resolve, POLL_MS));
         graph = await get(`graphs/${graph.id}`);
         if (stale()) return;

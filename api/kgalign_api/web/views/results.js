@@ -16,12 +16,13 @@ const HEADLINES = ["hits1", "hits10", "mrr", "f1"];
 
 export default async function results({ job, query }) {
   const { summary } = job;
-  const [histogram, metrics, labelled] = await Promise.all([
+  const [histogram, formats, metrics, labelled] = await Promise.all([
     get(`jobs/${job.id}/histogram`),
+    get("exports"),
     hasGold(job) && metricsCard(job),
     labelsOf(job, summary.doubtful_seeds),
   ]);
-  const exports = exportsCard(job);
+  const exports = exportsCard(job, formats.items);
   const evidence = summary.signals.length ? ` Evidence: ${summary.signals.join(", ")}.` : "";
   return [
     [summary.diagnosis, ...job.warnings].map((text) => text && notice("warn", text)),

@@ -13,21 +13,27 @@ __all__ = ["EXPORTS", "Export", "ExportInput", "ExportOptions", "export", "find_
 
 @dataclass(frozen=True)
 class Export:
+    title: str
+    use: str
     media_type: str
     suffix: str
     write: Callable[[ExportInput, ExportOptions], Iterator[bytes]]
 
 
-TSV = "text/tab-separated-values; charset=utf-8"
+TSV, CSV = "text/tab-separated-values; charset=utf-8", "text/csv; charset=utf-8"
+N_TRIPLES, RDF_XML = "application/n-triples", "application/rdf+xml"
+PARQUET, ZIP = "application/vnd.apache.parquet", "application/zip"
 EXPORTS = {
-    "candidates": Export(TSV, ".tsv", tables.write_candidates),
-    "links": Export(TSV, ".tsv", tables.write_links),
-    "csv": Export("text/csv; charset=utf-8", ".csv", tables.write_spreadsheet),
-    "sameas": Export("application/n-triples", ".nt", sameas.write),
-    "sssom": Export(TSV, ".sssom.tsv", sssom.write),
-    "alignment": Export("application/rdf+xml", ".rdf", alignment.write),
-    "parquet": Export("application/vnd.apache.parquet", ".parquet", parquet.write),
-    "neo4j": Export("application/zip", ".zip", neo4j.write),
+    "links": Export("Links", "A row per match, for merging", TSV, ".tsv", tables.write_links),
+    "csv": Export("CSV", "With labels, for spreadsheets", CSV, ".csv", tables.write_spreadsheet),
+    "candidates": Export(
+        "Candidates", "Tab-separated, for programs", TSV, ".tsv", tables.write_candidates
+    ),
+    "parquet": Export("Parquet", "For data frames", PARQUET, ".parquet", parquet.write),
+    "sameas": Export("owl:sameAs", "For triple stores", N_TRIPLES, ".nt", sameas.write),
+    "sssom": Export("SSSOM", "For mapping tools", TSV, ".sssom.tsv", sssom.write),
+    "alignment": Export("Alignment XML", "For OAEI tools", RDF_XML, ".rdf", alignment.write),
+    "neo4j": Export("Neo4j", "Both graphs, with their links", ZIP, ".zip", neo4j.write),
 }
 
 

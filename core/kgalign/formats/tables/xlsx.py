@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import islice
@@ -78,7 +78,8 @@ def _choose_sheet(samples: dict[str, list[Row]], stated: str | None) -> str:
 def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
     if not sheet.start:
         return
-    for line, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for line, values in enumerate(rows, 1):
         if values.count("") == len(values):
             continue
         cells = [value.strip() if isinstance(value, str) else _shown(value) for value in values]
