@@ -70,6 +70,13 @@ def test_unrelated_graphs_are_hardly_matched_and_the_summary_says_why():
         assert summary.diagnosis
 
 
+def test_few_seeds_between_graphs_that_barely_overlap_bring_few_wrong_matches():
+    task = generated(8000, dangling=0.95)
+    seeds = pairs_of(task.seeds)
+    found = set(matches(kgalign.align(task.source, task.target, seeds[:100])).items())
+    assert len(found - {*seeds, *pairs_of(task.gold)}) < 0.01 * 8000
+
+
 def test_wrong_seeds_are_reported_and_do_little_harm():
     task = generated(dangling=0, triples_per_entity=8)
     seeds = pairs_of(task.seeds)

@@ -55,15 +55,17 @@ def read_solved(folder: Path) -> Solved:
     )
 
 
-def generated(entities: int, random: np.random.Generator) -> Solved:
+def generated(
+    entities: int, random: np.random.Generator, dangling: Sequence[float] = (0, 0, 0.3, 0.6)
+) -> Solved:
     task = generate(
         entities,
         int(random.integers(1000, 2**31)),
         triples_per_entity=random.choice([2, 3, 5, 8]),
-        dangling=random.choice([0, 0, 0.3, 0.6]),
+        dangling=random.choice(dangling),
     )
-    dangling = task.dangling_source, task.dangling_target
-    return _solved((task.source, task.target), (task.seeds, task.gold), dangling)
+    lists = task.dangling_source, task.dangling_target
+    return _solved((task.source, task.target), (task.seeds, task.gold), lists)
 
 
 def _part(graph: Graph, kept: Flags) -> Graph:

@@ -27,7 +27,9 @@ NAMES_TASK = "dbp15k-zh-names"
 RECORD_TASKS = ("oaei-persons", "oaei-spimbench")
 
 
-def structure_episodes(data: Path, random: np.random.Generator) -> Iterator[tuple[Task, Solved]]:
+def structure_episodes(
+    data: Path, random: np.random.Generator, *, wary: bool = False
+) -> Iterator[tuple[Task, Solved]]:
     tasks = [read_solved(data / name) for name in STRUCTURE_TASKS]
     tasks += tasks[:2]
     large = read_solved(data / LARGE_TASK)
@@ -40,7 +42,20 @@ def structure_episodes(data: Path, random: np.random.Generator) -> Iterator[tupl
             else corner(tasks[random.integers(5)], size, random)
         )
 
+    def barely_touching() -> tuple[Task, Solved]:
+        """Most of what looks like a match here is none."""
+        size = random.choice([500, 2000, 8000])
+        if random.random() < 0.35:
+            return unrelated(generated(size, random), generated(size, random), random)
+        if random.random() < 0.5:
+            solved = generated(size, random, (0.6, 0.8, 0.9, 0.95))
+        else:
+            solved = _apart(corner(tasks[random.integers(4)], size, random), random, 0.15)
+        return seeded(solved, random), solved
+
     for number in count():
+        if wary and number % 6 == 5:
+            yield barely_touching()
         if number % 15 == 4:
             pair = (tasks[number % 4], tasks[4]) if number % 60 == 4 else (small(1), small(number))
             yield unrelated(pair[number % 2], pair[1 - number % 2], random)
@@ -82,9 +97,10 @@ def literal_episodes(data: Path, random: np.random.Generator) -> Iterator[tuple[
             yield replace(task, seeds=task.seeds[:0]) if random.random() < 0.5 else task, solved
 
 
-def _apart(solved: Solved, random: np.random.Generator) -> Solved:
-    """Graphs of one kind with nothing in common: each link loses one of its ends."""
+def _apart(solved: Solved, random: np.random.Generator, spared: float = 0) -> Solved:
+    """Graphs of one kind with little in common: all but a share of the links lose an end."""
     kept = np.ones(solved.source.nodes, np.bool_), np.ones(solved.target.nodes, np.bool_)
-    first, second = np.array_split(random.permutation(solved.links), 2)
+    broken = random.permutation(solved.links)[round(spared * len(solved.links)) :]
+    first, second = np.array_split(broken, 2)
     kept[0][first[:, 0]] = kept[1][second[:, 1]] = False
     return restricted(solved, *kept)

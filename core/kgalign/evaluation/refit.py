@@ -1,13 +1,14 @@
 """Refit the evidence method's shipped weights.
 
-    python -m kgalign.evaluation.refit structure DATA
-    python -m kgalign.evaluation.refit literals DATA
+    python -m kgalign.evaluation.refit structure|few_seeds|literals DATA
 
 DATA holds the tasks that `episodes.py` names. The scorer plays rounds on damaged tasks and learns
 from the very candidates that its own earlier rounds lead to.
 """
 
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
@@ -20,7 +21,7 @@ from kgalign.arrays import Floats, thinned
 from kgalign.evaluation.damage import Solved
 from kgalign.evaluation.episodes import literal_episodes, structure_episodes
 from kgalign.matching.fitting import DanglingLesson, Fitter, matching_lesson
-from kgalign.matching.prevalence import RANGE
+from kgalign.matching.prevalence import FIRST_GUESS, RANGE
 from kgalign.matching.rounds import SEED_CREDIT, Matching
 from kgalign.matching.schedule import schedule
 from kgalign.matching.scorer import Scorer, pair_features
@@ -28,11 +29,27 @@ from kgalign.matching.starting import start
 from kgalign.matching.strictness import CHARGE, lacking
 from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.shipped import WEIGHTS
-from kgalign.task import Pairs
+from kgalign.task import Pairs, Task
 
-EPISODES = {"structure": structure_episodes, "literals": literal_episodes}
-SIZES = {"structure": (56, 28), "literals": (64, 32)}
 MOST_NODES, MOST_SEEDS = 3000, 600
+OFTEN_MISLED = 300
+"""A wary scorer is mostly told a wrong prevalence where there are fewer seeds than this."""
+
+
+@dataclass(frozen=True)
+class Course:
+    tasks: Callable[[Path, np.random.Generator], Iterator[tuple[Task, Solved]]]
+    sizes: tuple[int, int]
+    episodes: int
+    steps: int
+    """Of training, after each episode."""
+
+
+COURSES = {
+    "structure": Course(structure_episodes, (56, 28), 720, 36),
+    "few_seeds": Course(partial(structure_episodes, wary=True), (56, 28), 720, 30),
+    "literals": Course(literal_episodes, (64, 32), 240, 24),
+}
 
 
 class Pupil:
@@ -101,9 +118,17 @@ def _mostly(judged: np.ndarray) -> bool:
     return bool(judged.mean() > 0.6)
 
 
-def _tell_prevalence(matching: Matching, solved: Solved, random: np.random.Generator) -> None:
-    """Give the true prevalence, a little off, as it will be when it is estimated."""
-    error = random.normal(0, 0.05)
+def _tell_prevalence(
+    matching: Matching, solved: Solved, random: np.random.Generator, misleading: bool
+) -> None:
+    """Give the true prevalence, a little off, as it will be when it is estimated.
+
+    From few seeds the estimate stays near the first guess: their scorer must not lean on it.
+    """
+    error, guessed = random.normal(0, 0.05), 0.0
+    if misleading:
+        few = len(matching.seeds) < OFTEN_MISLED
+        guessed = random.uniform(0.3, 1) * (random.random() < (0.7 if few else 0.1))
     for i, judged in enumerate((solved.source_judged, solved.target_judged)):
         side = matching.prevalence[i]
         linked = np.bincount(solved.links[:, i], minlength=len(judged)) > 0
@@ -113,25 +138,26 @@ def _tell_prevalence(matching: Matching, solved: Solved, random: np.random.Gener
         if not len(solved.links):
             # The estimate starts high, and the scorer must see for itself that nothing matches.
             share = np.full_like(share, random.choice([0.05, 0.3, 0.7, 0.7]))
-        share = share * np.exp(error + random.normal(0, 0.04, len(share)))
+        share = (guessed * FIRST_GUESS + (1 - guessed) * share) * np.exp(
+            error + random.normal(0, 0.04, len(share))
+        )
         matching.prevalence[i] = replace(side, share=share.clip(*RANGE))
 
 
 def refit(
-    name: Literal["structure", "literals"],
+    name: Literal["structure", "few_seeds", "literals"],
     data: Path,
-    episodes: Annotated[int, typer.Option(min=2)] = 240,
-    steps: Annotated[int, typer.Option(min=1, help="Of training, after each episode.")] = 24,
+    episodes: Annotated[int | None, typer.Option(min=2, help="Fewer, for a trial.")] = None,
     out: Path = WEIGHTS,
 ) -> None:
-    random = np.random.default_rng(1)
-    pupil = Pupil(SIZES[name], random)
-    for number, (task, solved) in enumerate(islice(EPISODES[name](data, random), episodes)):
+    random, course = np.random.default_rng(1), COURSES[name]
+    pupil, episodes, steps = Pupil(course.sizes, random), episodes or course.episodes, course.steps
+    for number, (task, solved) in enumerate(islice(course.tasks(data, random), episodes)):
         begun = start(task, EvidenceSettings(random_seed=number, name_meanings="never"))
-        if begun.scorer != name:
+        if (begun.scorer == "literals") != (name == "literals"):
             continue
         matching, scorer = begun.matching, pupil.scorer()
-        _tell_prevalence(matching, solved, random)
+        _tell_prevalence(matching, solved, random, name == "few_seeds")
         scarce = len(task.seeds) + len(matching.pairs) < 0.03 * task.source.nodes
         rounds = (
             2 if number < 2 else int(random.integers(9, 14) if scarce else random.integers(4, 8))

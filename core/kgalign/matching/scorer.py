@@ -36,7 +36,7 @@ class Scorer:
 
 @cache
 def shipped_scorer(name: str) -> Scorer:
-    """`name` is "structure", "literals" or "embeddings"."""
+    """`name` is "structure", "few_seeds", "literals" or "embeddings"."""
     return Scorer(*(Network.load(WEIGHTS / f"{name}_{part}.npz") for part in ("pairs", "dangling")))
 
 

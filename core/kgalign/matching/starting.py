@@ -7,6 +7,7 @@ import numpy as np
 from kgalign.arrays import Offsets
 from kgalign.matching.prevalence import first_guess
 from kgalign.matching.rounds import Matching
+from kgalign.matching.schedule import enough
 from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.progress import Listener, Progress, silent
 from kgalign.signals.literals import meanings
@@ -18,6 +19,9 @@ from kgalign.signals.structure.layout import layout
 from kgalign.signals.structure.signal import Structure
 from kgalign.task import Pairs, Task
 from kgalign.threads import in_parallel
+
+FEW_SEEDS = 1000
+"""With fewer, their count says little of each band's share of entities with a counterpart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +52,9 @@ def start(task: Task, settings: EvidenceSettings, listener: Listener = silent) -
     signals: list[Signal] = [Structure((source, target), prevalence, settings.random_seed)]
     used = ["structure"] * bool(len(source.member) and len(target.member))
     if not corpus:
-        return Start(
-            Matching(seeds, seeds[:0], signals, prevalence, task.reviewed), "structure", used
-        )
+        matching = Matching(seeds, seeds[:0], signals, prevalence, task.reviewed)
+        few = len(seeds) < max(FEW_SEEDS, enough(matching))
+        return Start(matching, "few_seeds" if few else "structure", used)
 
     used += ["names"] * all(side.any() for side in named)
     used += ["values"] * bool(len(corpus.descriptions.gram)) + ["shared ids"] * bool(

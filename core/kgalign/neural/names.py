@@ -32,9 +32,11 @@ def encode(names: list[str], alias: str, device: str) -> Floats:
         raise InputError(cause, part="config")
     try:
         from sentence_transformers import SentenceTransformer
+        from transformers.utils.logging import disable_progress_bar
     except ImportError:
         cause = "Encoding names needs kgalign's `names` extra."
         raise InputError(cause, part="config") from None
+    disable_progress_bar()  # It would break into a job's log and the command's own bar.
     try:
         model = SentenceTransformer(known[alias], device=choose_device(device).type)
     except OSError as error:

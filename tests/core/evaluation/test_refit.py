@@ -8,9 +8,9 @@ from tests.core.test_real_tasks import DATA
 
 
 @pytest.mark.skipif(not DATA.exists(), reason="the real tasks are not beside the checkout")
-@pytest.mark.parametrize("name", ["structure", "literals"])
+@pytest.mark.parametrize("name", ["structure", "few_seeds", "literals"])
 def test_refitting_gives_weights_that_fit_in_the_place_of_the_shipped_ones(name, tmp_path):
-    refit(name, DATA, episodes=2, steps=1, out=tmp_path)
+    refit(name, DATA, episodes=2, out=tmp_path)
     for part, shipped in vars(shipped_scorer(name)).items():
         network = Network.load(tmp_path / f"{name}_{part}.npz")
         assert network.first.shape == shipped.first.shape
