@@ -28,7 +28,7 @@ from kgalign.settings import Settings, checked
 from kgalign.summary import Summary
 from kgalign.task import Beliefs, Task
 
-BATCH, FEW = 16_384, 64
+BATCH, FEW = 4096, 64
 _TEXT_FIELDS = ("side", "entity", "label", "verdict", "origin")
 
 
