@@ -24,7 +24,8 @@ from tests.api.services import Service
 Features = Iterator[tuple[str, Callable[[], Any]]]
 PARTS = ("source", "target", "source_attributes", "target_attributes", "seeds", "gold")
 SETTINGS = {"name_meanings": "never"}
-SHORT_TRAINING = {"epochs": 2, "turn_epochs": 1}
+SHORT_TRAINING = {"epochs": 2, "turn_epochs": 1, "exact_search_limit": 0}
+"""Exact search is quadratic, which is why it stops at that limit."""
 ASKED = 100
 """Entities, for the features that take one at a time."""
 

@@ -16,7 +16,7 @@ from kgalign.sorting import sorted_order
 from kgalign.task import Pairs
 
 QUERIES = 16_384
-GPU_ADVANTAGE = 40
+GPU_ADVANTAGE = 80
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,10 +16,10 @@ class SearchSettings(Settings, frozen=True, defer_build=True):
     )
     shard_size: int = Field(default=262_144, ge=16, description="Embeddings in one index.")
     exact_search_limit: int = Field(
-        default=50_000,
+        default=25_000,
         ge=0,
         description="On the CPU, an index of more embeddings than this is approximate."
-        " On a GPU the limit is 40 times higher.",
+        " On a GPU the limit is 80 times higher.",
     )
     search_recall: float = Field(
         default=0.95,
