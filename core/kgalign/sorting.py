@@ -1,9 +1,8 @@
 """Sorting and grouping rows in linear time."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kgalign.arrays import Floats, Indices, Offsets
+from kgalign.arrays import Doubles, Floats, Indices, Offsets
 from kgalign.compute import inline, kernel
 
 
@@ -30,7 +29,7 @@ def offsets(keys: Indices, size: int) -> Offsets:
 
 
 @kernel
-def _add(keys: Indices, values: Floats, totals: NDArray[np.float64]) -> None:
+def _add(keys: Indices, values: Floats, totals: Doubles) -> None:
     for row in range(len(keys)):
         totals[keys[row]] += values[row]
 

@@ -10,7 +10,7 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from kgalign.answer import SIDES
-from kgalign.arrays import Flags, Indices
+from kgalign.arrays import Doubles, Flags, Indices
 from kgalign.graph.builder import GraphBuilder
 from kgalign.graph.graph import Graph
 from kgalign.graph.links import Links
@@ -63,7 +63,7 @@ def _zipf(random: np.random.Generator, choices: int, size: int) -> Indices:
     return random.choice(choices, size, p=weights / weights.sum()).astype(np.int32)
 
 
-def _facts(random: np.random.Generator, fame: NDArray[np.float64], heads: Indices) -> Indices:
+def _facts(random: np.random.Generator, fame: Doubles, heads: Indices) -> Indices:
     """A relation and a tail for each head. Things of one kind have consecutive numbers.
 
     A relation leads to one kind of thing. Most tails are near the head's place among its own kind,

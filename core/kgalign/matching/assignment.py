@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kgalign.arrays import Floats, Indices, Offsets
+from kgalign.arrays import Doubles, Floats, Indices, Offsets
 from kgalign.compute import kernel
 from kgalign.sorting import maxima, offsets
 from kgalign.task import Pairs
@@ -20,9 +19,6 @@ LEVEL = 0.99
 PARTS, LEAST_SHARED = 4, 100_000
 """More pairs than this are cut into parts for threads: always as many, so that sums round alike."""
 
-Totals: TypeAlias = NDArray[np.float64]
-"""(target nodes,)"""
-
 
 class _Market(NamedTuple):
     start: Offsets
@@ -34,7 +30,7 @@ class _Market(NamedTuple):
 
 
 @kernel
-def _sweep(market: _Market, bids: Totals, new_bids: Totals) -> None:
+def _sweep(market: _Market, bids: Doubles, new_bids: Doubles) -> None:
     """Targets *offer* odds discounted by other sources' bids, and sources *bid* likewise."""
     start, target, odds, offer, bid = market
     for source in range(len(start) - 1):
@@ -48,7 +44,7 @@ def _sweep(market: _Market, bids: Totals, new_bids: Totals) -> None:
 
 
 @kernel
-def _agree(market: _Market, bids: Totals, target_total: Totals) -> None:
+def _agree(market: _Market, bids: Doubles, target_total: Doubles) -> None:
     """Offers become the geometric mean of the two sides' views, summing to 1 at most by source."""
     start, target, _, offer, bid = market
     for source in range(len(start) - 1):
@@ -64,7 +60,7 @@ def _agree(market: _Market, bids: Totals, target_total: Totals) -> None:
 
 
 @kernel
-def _bound(market: _Market, target_total: Totals) -> None:
+def _bound(market: _Market, target_total: Doubles) -> None:
     for pair in range(market.start[0], market.start[-1]):
         market.offer[pair] /= max(target_total[market.target[pair]], 1.0)
 
@@ -81,7 +77,7 @@ def assign(pairs: Pairs, log_odds: Floats, source_nodes: int, target_nodes: int)
     parts = [whole._replace(start=start[first : last + 1]) for first, last in pairwise(cuts)]
     own_totals = np.empty((count, target_nodes))
 
-    def totals(step: Callable[[_Market, Totals, Totals], None], bids: Totals) -> Totals:
+    def totals(step: Callable[[_Market, Doubles, Doubles], None], bids: Doubles) -> Doubles:
         def work(part: int) -> None:
             own_totals[part] = 0
             step(parts[part], bids, own_totals[part])

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kgalign.arrays import Hashes, Indices, Offsets
+from kgalign.arrays import Doubles, Hashes, Indices, Offsets
 from kgalign.graph.adjacency import adjacency
 from kgalign.graph.hashing import mix
 from kgalign.task import Task
@@ -44,7 +43,7 @@ class JointGraph:
         """(edges,) the node that each edge is listed under."""
         return np.repeat(np.arange(self.nodes), self.degree)
 
-    def functionality(self) -> NDArray[np.float64]:
+    def functionality(self) -> Doubles:
         """(relations,) distinct neighbours per edge: 1 if no two edges lead to the same node."""
         distinct = np.unique(self.relation.astype(np.int64) * self.nodes + self.neighbour)
         edges = np.bincount(self.relation, minlength=self.relations)

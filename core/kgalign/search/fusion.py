@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from kgalign.arrays import Floats, Indices
@@ -12,12 +11,11 @@ from kgalign.neural.joint import JointGraph
 from kgalign.search.csls import csls
 from kgalign.search.partitions import partitions
 from kgalign.search.settings import SearchSettings
-from kgalign.search.sinkhorn import sinkhorn
-from kgalign.sorting import offsets, sorted_order
+from kgalign.search.sinkhorn import sparse_sinkhorn
 from kgalign.task import Pairs
 
-OVERSIZE = 2
-"""A part may be this many times `part_size` before it is cut up."""
+USUAL = 10
+"""Staying unmatched in a part is worth as much as a pair of an entity's this many nearest."""
 
 
 def sparse_fusion(
@@ -32,64 +30,27 @@ def sparse_fusion(
     """CSLS(Σ local Sinkhorn + CSLS(global) scaled to 0..1), for pairs of the joint graph."""
     if not len(pairs):
         return similarity
-    nodes = _nodes(pairs)
-    parts = min(-(-max(map(len, nodes)) // settings.part_size), len(seeds))
+    nodes = max(np.count_nonzero(np.bincount(side)) for side in (pairs.source, pairs.target))
+    parts = min(-(-int(nodes) // settings.part_size), len(seeds))
     device = choose_device(settings.device)
     whole = [np.zeros(graph.nodes, np.int32)]
     fused = csls(pairs, similarity, settings.csls_k)
     fused = (fused - fused.min()) / max(np.ptp(fused), np.float32(1e-9))
+    logits = csls(pairs, similarity, USUAL) / np.float32(2 * settings.sinkhorn_temperature)
     for done, part in enumerate(
         partitions(graph, embeddings, seeds, parts, device) if parts > 1 else whole
     ):
         report(done / 3)
-        bounded = _bounded(part, nodes, embeddings, OVERSIZE * settings.part_size)
-        fused += local_sinkhorn(embeddings, bounded, pairs, similarity, settings)
+        fused += local_sinkhorn(part, pairs, logits, settings.sinkhorn_rounds)
     return csls(pairs, fused, settings.csls_k)
 
 
-def local_sinkhorn(
-    embeddings: Tensor, part: Indices, pairs: Pairs, similarity: Floats, settings: SearchSettings
-) -> Floats:
+def local_sinkhorn(part: Indices, pairs: Pairs, logits: Floats, rounds: int) -> Floats:
     """Each pair's value in its part's normalised matrix, or 0 if its ends are in two parts.
 
-    A pair's own similarity, which may be more than its cosine, replaces the cosine there.
+    The matrix holds only the given pairs. Slack takes the place of its other cells: without it, an
+    entity whose counterpart lies in another part would be forced on one of its few candidates here.
     """
-    device, parts = choose_device(settings.device), int(part.max()) + 1
-
-    def by_part(items: Indices, key: Indices) -> list[Indices]:
-        return np.split(items[sorted_order(key)], offsets(key, parts)[1:-1])
-
-    nodes = _nodes(pairs)
-    inside = np.flatnonzero(part[pairs.source] == part[pairs.target]).astype(np.int32)
-    groups = [by_part(side, part[side]) for side in nodes]
-    values = np.zeros(len(pairs), np.float32)
-    for sources, targets, own in zip(
-        *groups, by_part(inside, part[pairs.source[inside]]), strict=True
-    ):
-        if len(own):
-            matrix = embeddings[sources].to(device) @ embeddings[targets].to(device).T
-            cells = sources.searchsorted(pairs.source[own]), targets.searchsorted(pairs.target[own])
-            matrix[cells] = torch.from_numpy(similarity[own]).to(device)
-            plan = sinkhorn(matrix, settings.sinkhorn_temperature, settings.sinkhorn_rounds)
-            values[own] = plan[cells].cpu().numpy()
+    inside, values = part[pairs.source] == part[pairs.target], np.zeros_like(logits)
+    values[inside] = np.exp(sparse_sinkhorn(pairs[inside], logits[inside], rounds, slack=1))
     return values
-
-
-def _nodes(pairs: Pairs) -> list[Indices]:
-    """The nodes of each side that are in a pair, ascending."""
-    sides = pairs.source, pairs.target
-    return [np.flatnonzero(np.bincount(side)).astype(np.int32) for side in sides]
-
-
-def _bounded(part: Indices, nodes: list[Indices], embeddings: Tensor, most: int) -> Indices:
-    """Cut oversized parts into slices along one direction, so that no matrix is large."""
-    sizes = [np.bincount(part[side], minlength=part.max() + 1) for side in nodes]
-    slices = -(-np.maximum(*sizes) // most)
-    first, height = slices.cumsum() - slices, embeddings[:, 0].numpy()
-    bounded = np.zeros_like(part)
-    for side, size in zip(nodes, sizes, strict=True):
-        ordered = side[np.lexsort((height[side], part[side]))]
-        own = part[ordered]
-        place = np.arange(len(side)) - (size.cumsum() - size)[own]
-        bounded[ordered] = first[own] + place * slices[own] // size[own]
-    return bounded

@@ -34,10 +34,7 @@ class SearchSettings(Settings, frozen=True, defer_build=True):
         default="clusterea", description="How the `normalised` ranking is made."
     )
     part_size: int = Field(
-        default=6_000,
-        ge=16,
-        le=20_000,
-        description="Entities of a side in one of ClusterEA's parts.",
+        default=6_000, ge=16, description="Entities of a side in one of ClusterEA's parts."
     )
     sinkhorn_temperature: float = Field(
         default=0.02, ge=0.015, le=1, description="Lower is closer to a one-to-one matching."

@@ -87,9 +87,12 @@ def test_sinkhorn_balances_both_sides_dense_or_sparse():
 def test_local_sinkhorn_normalises_each_part_alone():
     vectors, pairs, part = unit(20), all_pairs(10, 10, 10), np.arange(20, dtype=np.int32) % 2
     dense = vectors[:10] @ vectors[10:].T
-    found = local_sinkhorn(torch.from_numpy(vectors), part, pairs, dense.ravel(), SearchSettings())
-    found = found.reshape(10, 10)
-    assert_allclose(found[::2, ::2], sinkhorn(torch.tensor(dense[::2, ::2]), 0.02, 20), atol=1e-4)
+    found = local_sinkhorn(part, pairs, dense.ravel() / 0.1, 20).reshape(10, 10)
+    weights, rows = np.exp(dense[::2, ::2] / 0.1), np.ones(5)
+    for _ in range(20):
+        columns = 1 / (rows @ weights + 1)
+        rows = 1 / (weights @ columns + 1)
+    assert_allclose(found[::2, ::2], rows[:, None] * weights * columns, atol=1e-4)
     assert not found[::2, 1::2].any()
 
 
