@@ -24,7 +24,7 @@ from tests.api.services import Service
 Features = Iterator[tuple[str, Callable[[], Any]]]
 PARTS = ("source", "target", "source_attributes", "target_attributes", "seeds", "gold")
 SETTINGS = {"name_meanings": "never"}
-SHORT_TRAINING = {"epochs": 2, "turn_epochs": 1, "exact_search_limit": 0}
+APPROXIMATE = {"exact_search_limit": 0}
 """Exact search is quadratic, which is why it stops at that limit."""
 ASKED = 100
 """Entities, for the features that take one at a time."""
@@ -52,7 +52,7 @@ def training(task: Path) -> Features:
     given = _read(parts_of(task))
     for name, method in methods().items():
         if "epochs" in method.settings.model_fields:
-            yield name, partial(kgalign.align, *given, method=name, **SHORT_TRAINING)
+            yield name, partial(kgalign.align, *given, method=name, **APPROXIMATE)
 
 
 def library(task: Path) -> Features:
@@ -90,6 +90,10 @@ def http(task: Path, service: Service) -> Features:
     def send(method: str, path: str, **options: Any) -> Callable[[], Any]:
         return lambda: service.http.request(method, path, **options).raise_for_status()
 
+    def download(path: str) -> None:
+        with service.http.stream("GET", path) as response:
+            deque(response.raise_for_status().iter_raw(), 0)
+
     def each(paths: list[str]) -> Callable[[], Any]:
         return lambda: [send("GET", path)() for path in paths]
 
@@ -119,12 +123,12 @@ def http(task: Path, service: Service) -> Features:
     yield "reconcile", send("POST", f"{job}/reconcile/source", data={"queries": f"{{{queries}}}"})
     yield "histogram", send("GET", f"{job}/histogram")
     for name in EXPORTS:
-        yield f"export {name}", send("GET", f"{job}/export?format={name}")
+        yield f"export {name}", partial(download, f"{job}/export?format={name}")
     yield "decide", send("POST", f"{job}/decisions", json={"decision": "accept", **pairs[0]})
     rejections = "".join("reject\t{source}\t{target}\n".format(**pair) for pair in pairs[1:])
     table = {"file": ("decisions.tsv", f"decision\tsource\ttarget\n{rejections}".encode())}
     yield "import decisions", send("POST", f"{job}/decisions/import", files=table)
-    yield "export, reviewed", send("GET", f"{job}/export")
+    yield "export, reviewed", partial(download, f"{job}/export")
     yield "job again", lambda: made.update(service.run(None, based_on=id_))
     yield "differences", send("GET", f"{job}/differences?other={made['id']}")
     yield "delete", service.clear

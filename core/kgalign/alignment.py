@@ -27,6 +27,7 @@ from kgalign.graph.graph import Graph
 from kgalign.settings import Settings, checked
 from kgalign.summary import Summary
 from kgalign.task import Beliefs, Task
+from kgalign.threads import in_parallel
 
 BATCH, FEW = 4096, 64
 _TEXT_FIELDS = ("side", "entity", "label", "verdict", "origin")
@@ -99,7 +100,7 @@ class Alignment:
         return self.answer_at(found[0], self.side(found[0]).position[entity], ranking)
 
     def answer_at(self, side: Side, position: int, ranking: Ranking = "final") -> Answer:
-        return _answers(self._batch(side, ranking, position, position + 1))[0]
+        return _answers(self._batch(ranking, side, position, position + 1))[0]
 
     def explain(self, source: str, target: str) -> Explanation:
         """The evidence for and against any pair of entities."""
@@ -115,7 +116,8 @@ class Alignment:
 
     def to_arrow(self, ranking: Ranking = "final") -> pa.Table:
         """A row for each entity. `.to_pandas()` or `polars.from_arrow` makes it a data frame."""
-        return pa.Table.from_batches(self.batches(ranking), ANSWER_SCHEMA)
+        batches = in_parallel(lambda span: self._batch(ranking, *span), self._spans(4 * BATCH))
+        return pa.Table.from_batches(batches, ANSWER_SCHEMA)
 
     def export(self, format: str = "candidates", **options: Any) -> Iterator[bytes]:
         """A file's contents, in pieces. `options` are those of ExportOptions, such as `side`."""
@@ -126,10 +128,7 @@ class Alignment:
 
     def batches(self, ranking: Ranking = "final") -> Iterator[pa.RecordBatch]:
         """All answers in ANSWER_SCHEMA, the source's first."""
-        for side in SIDES:
-            entities = self.side(side).graph.entities
-            for first in range(0, entities, BATCH):
-                yield self._batch(side, ranking, first, min(first + BATCH, entities))
+        return (self._batch(ranking, *span) for span in self._spans(BATCH))
 
     def __getitem__(self, entity: str) -> Answer:
         return self.answer(entity)
@@ -146,7 +145,13 @@ class Alignment:
     def __repr__(self) -> str:
         return f"<Alignment by {self.summary.method}: {self.summary.source.matched:,} matches>"
 
-    def _batch(self, side: Side, ranking: Ranking, first: int, last: int) -> pa.RecordBatch:
+    def _spans(self, size: int) -> Iterator[tuple[Side, int, int]]:
+        for side in SIDES:
+            entities = self.side(side).graph.entities
+            for first in range(0, entities, size):
+                yield side, first, min(first + size, entities)
+
+    def _batch(self, ranking: Ranking, side: Side, first: int, last: int) -> pa.RecordBatch:
         own = self.side(side)
         other = (self.target if side == "source" else self.source).graph
         if ranking not in own.candidates:

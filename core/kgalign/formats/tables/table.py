@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,8 +20,7 @@ SAMPLE_ROWS = 500
 BATCH_CELLS = 200_000
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     line: int
     cells: list[str]
     """Trimmed."""
@@ -79,17 +78,21 @@ class Table:
 
 def batched(rows: Iterable[Row], width: int, bad: Callable[[int, str], None]) -> Iterator[Batch]:
     """Short rows are padded, as spreadsheets leave trailing empty cells out."""
+    # The rows themselves are let go, or the garbage collector would scan them again and again.
+    lines: list[int] = []
+    cells: list[str] = []
 
-    def fitting() -> Iterator[Row]:
-        for row in rows:
-            if any(row.cells[width:]):
-                bad(row.line, f"The row has {len(row.cells)} cells where the table has {width}")
-            elif any(row.cells):
-                yield row
+    def batch() -> Batch:
+        return Batch(np.array(lines), [text(cells[column::width]) for column in range(width)])
 
-    remaining = fitting()
-    while some := list(islice(remaining, BATCH_CELLS // width)):
-        columns = [
-            text([row.cells[c] if c < len(row.cells) else "" for row in some]) for c in range(width)
-        ]
-        yield Batch(np.array([row.line for row in some]), columns)
+    for row in rows:
+        if len(row.cells) > width and any(row.cells[width:]):
+            bad(row.line, f"The row has {len(row.cells)} cells where the table has {width}")
+        elif any(row.cells):
+            lines.append(row.line)
+            cells += row.cells if len(row.cells) == width else (row.cells + [""] * width)[:width]
+            if len(cells) >= BATCH_CELLS:
+                yield batch()
+                lines, cells = [], []
+    if lines:
+        yield batch()
