@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 import torch
@@ -20,6 +20,7 @@ import typer
 from kgalign.arrays import Floats, thinned
 from kgalign.evaluation.damage import Solved
 from kgalign.evaluation.episodes import literal_episodes, structure_episodes
+from kgalign.explaining.keeping import Kept
 from kgalign.matching.fitting import DanglingLesson, Fitter, matching_lesson
 from kgalign.matching.prevalence import FIRST_GUESS, RANGE
 from kgalign.matching.rounds import SEED_CREDIT, Matching
@@ -68,6 +69,7 @@ class Pupil:
 
     def watch(self, matching: Matching, solved: Solved) -> None:
         """Keep the last round as lessons."""
+        kept = Kept.of(None, matching.evidence)
         truth = np.full(solved.source.nodes, -1)
         truth[solved.links[:, 0]] = solved.links[:, 1]
         # Most pairs are plainly wrong. A sample of those stands for them all.
@@ -84,7 +86,7 @@ class Pupil:
             [
                 block.copy()
                 for some in lists
-                for _, block in pair_features(matching.evidence, some, range(len(some)))
+                for _, block in pair_features(kept.evidence, some, range(len(some)))
             ]
         )
         pairs = Pairs(
@@ -93,7 +95,10 @@ class Pupil:
         )
         judged = solved.source_judged, solved.target_judged
         lesson = matching_lesson(
-            pairs, truth[pairs.source] == pairs.target, *judged, offset - CHARGE * lacking(features)
+            pairs,
+            truth[pairs.source] == pairs.target,
+            *judged,
+            offset - CHARGE * lacking(features, kept),
         )
         self._fitter("pairs", features, self._sizes).add(features, lesson)
 
@@ -102,7 +107,7 @@ class Pupil:
             dangles[solved.links[:, i]] = False
             nodes = np.flatnonzero(prevalence.is_open & (judged[i] | _mostly(judged[i])))
             nodes = self._random.permutation(nodes)[:MOST_NODES]
-            features = result.features(matching.evidence, slice(0, len(dangles)))[nodes]
+            features = result.features(kept.evidence, slice(0, len(dangles)))[nodes]
             if len(nodes) > 1:
                 truths = (torch.from_numpy(a[nodes]) for a in (1 - result.found, dangles))
                 self._fitter("dangling", features, (24, 12)).add(features, DanglingLesson(*truths))
@@ -145,16 +150,18 @@ def _tell_prevalence(
 
 
 def refit(
-    name: Literal["structure", "few_seeds", "literals"],
+    name: Annotated[str, typer.Argument(help=" | ".join(COURSES))],
     data: Path,
     episodes: Annotated[int | None, typer.Option(min=2, help="Fewer, for a trial.")] = None,
     out: Path = WEIGHTS,
 ) -> None:
+    if name not in COURSES:
+        raise typer.BadParameter(f"The scorers are {', '.join(COURSES)}.")
     random, course = np.random.default_rng(1), COURSES[name]
     pupil, episodes, steps = Pupil(course.sizes, random), episodes or course.episodes, course.steps
     for number, (task, solved) in enumerate(islice(course.tasks(data, random), episodes)):
         begun = start(task, EvidenceSettings(random_seed=number, name_meanings="never"))
-        if (begun.scorer == "literals") != (name == "literals"):
+        if begun.scorer != name and {begun.scorer, name} != {"structure", "few_seeds"}:
             continue
         matching, scorer = begun.matching, pupil.scorer()
         _tell_prevalence(matching, solved, random, name == "few_seeds")

@@ -1,7 +1,7 @@
 """Evidence as a flat mapping of arrays, and back."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,41 +12,31 @@ from kgalign.errors import InputError
 from kgalign.flattening import built, flat, type_hints
 from kgalign.matching.network import Network
 from kgalign.matching.strictness import CHARGE, lacking
-from kgalign.signals.literals.signal import LiteralEvidence
+from kgalign.signals.registry import AllEvidence
 from kgalign.signals.signal import Evidence
-from kgalign.signals.structure.signal import StructureEvidence
 
 VERSION = 1
 """Changes with the features, since a scorer cannot read another release's."""
 
 
 @dataclass(frozen=True, eq=False)
-class Kept:
-    """A scorer with its evidence: a field for each signal, in the order of the features.
-
-    A field that is added must allow None, which is what alignments stored without it get.
-    """
+class Kept(AllEvidence):
+    """A scorer with its evidence."""
 
     scorer: Network
     charge: float | None
-    structure: StructureEvidence
-    literals: LiteralEvidence | None = None
 
     @classmethod
-    def of(cls, scorer: Any, evidence: Sequence[Any]) -> "Kept":
-        return cls(scorer, CHARGE, *evidence)
-
-    @property
-    def evidence(self) -> list[Evidence]:
-        return [part for field in fields(self)[2:] if (part := getattr(self, field.name))]
+    def of(cls, scorer: Any, evidence: Mapping[str, Any]) -> "Kept":
+        return cls(scorer, CHARGE, **evidence)
 
     def log_odds(self, features: Floats) -> Floats:
         log_odds = self.scorer(features)
-        log_odds -= (self.charge or 0) * lacking(features)
+        log_odds -= (self.charge or 0) * lacking(features, self)
         return log_odds
 
 
-def keep(scorer: object, evidence: list[Evidence]) -> dict[str, Any]:
+def keep(scorer: object, evidence: Mapping[str, Evidence]) -> dict[str, Any]:
     values = {"version": np.array([VERSION])}
     for name, part in vars(Kept.of(scorer, evidence)).items():
         values |= flat(name, part)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from kgalign.explaining.keeping import Kept
 from kgalign.explaining.paths import path_names
 from kgalign.matching.rounds import Matching
 from kgalign.signals.literals.signal import LiteralEvidence
@@ -68,14 +69,13 @@ def _diagnosis(task: Task, structure: StructureEvidence, has_literals: bool) -> 
 
 
 def findings(task: Task, matching: Matching) -> dict[str, Any]:
-    structure, *rest = matching.evidence
-    assert isinstance(structure, StructureEvidence)
-    literals = [part for part in rest if isinstance(part, LiteralEvidence)]
+    kept = Kept.of(None, matching.evidence)
+    structure, literals = kept.structure, kept.literals
     belief, seeds = matching.seed_belief, matching.seeds
     doubtful = np.argsort(belief, kind="stable")[: min(np.count_nonzero(belief < 0.5), MOST_SEEDS)]
     return {
         "relations": relations(task, structure),
-        "attributes": _attributes(task, literals[0]) if literals else [],
+        "attributes": _attributes(task, literals) if literals else [],
         "diagnosis": _diagnosis(task, structure, bool(literals)),
         "doubtful_seeds": [
             DoubtfulSeed(

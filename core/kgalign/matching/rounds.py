@@ -30,7 +30,7 @@ class Matching:
         self,
         seeds: Pairs,
         anchors: Pairs,
-        signals: list[Signal],
+        signals: dict[str, Signal],
         prevalence: list[Prevalence],
         reviewed: Reviewed | None = None,
     ) -> None:
@@ -43,7 +43,7 @@ class Matching:
         self.prevalence = list(self._first_guess)
         self.seed_belief = np.ones(len(self.seeds), np.float32)
         """How far each seed is trusted as evidence for its neighbours."""
-        self.evidence: list[Evidence] = []
+        self.evidence: dict[str, Evidence] = {}
         self.dangling: list[Floats] = []
         """(nodes,) for each side, the chance of no counterpart if no candidate is right."""
 
@@ -56,10 +56,9 @@ class Matching:
         """Renew the evidence, and give the next candidates."""
         likely = self.likely(plan.thorough)
         kept = self.pairs[np.flatnonzero(self.probability > WORTH_KEEPING)]
-        keys, self.evidence = [kept.keys(), *more], []
-        for signal in self.signals:
-            evidence, proposed = signal.look(likely, plan)
-            self.evidence.append(evidence)
+        keys, self.evidence = [kept.keys(), *more], {}
+        for name, signal in self.signals.items():
+            self.evidence[name], proposed = signal.look(likely, plan)
             keys += proposed
         pairs = Pairs.of_keys(keys)
         return pairs[self._reviewed.allows(pairs)] if self._reviewed else pairs
@@ -91,7 +90,7 @@ class Matching:
 
         def judge(i: int) -> tuple[Floats, Prevalence]:
             result = self.outcome(i)
-            chance = dangling_if_unmatched(scorer, self.evidence, result)
+            chance = dangling_if_unmatched(scorer, [*self.evidence.values()], result)
             return chance, revised(self.prevalence[i], chance * (1 - result.found), sample)
 
         self.dangling, self.prevalence = map(list, zip(*in_parallel(judge, (0, 1)), strict=True))

@@ -1,6 +1,6 @@
 """From evidence to log-odds, by the shipped networks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -72,7 +72,7 @@ def scored(given: Scoring, first: int, last: int) -> list[Piece]:
 
 
 def score_pairs(
-    scorer: Scorer, evidence: Sequence[Evidence], pairs: Pairs
+    scorer: Scorer, evidence: Mapping[str, Evidence], pairs: Pairs
 ) -> tuple[Floats, Floats]:
     """Each pair's log-odds, and its first feature: the belief in the neighbours that it shares."""
     given = Scoring(Kept.of(scorer.pairs, evidence), pairs)

@@ -1,22 +1,18 @@
 """Setting up the rounds for a task: which signals there are, and where matching starts."""
 
 from dataclasses import dataclass
+from pkgutil import resolve_name
 
 import numpy as np
 
-from kgalign.arrays import Offsets
 from kgalign.matching.prevalence import first_guess
 from kgalign.matching.rounds import Matching
 from kgalign.matching.schedule import enough
 from kgalign.methods.evidence_settings import EvidenceSettings
-from kgalign.progress import Listener, Progress, silent
-from kgalign.signals.literals import meanings
-from kgalign.signals.literals.corpus import read_corpus
-from kgalign.signals.literals.lookalikes import Nodes
-from kgalign.signals.literals.signal import Literals
-from kgalign.signals.signal import Signal
+from kgalign.progress import Listener, silent
+from kgalign.signals.opening import Ground, Opener
+from kgalign.signals.registry import OPENERS
 from kgalign.signals.structure.layout import layout
-from kgalign.signals.structure.signal import Structure
 from kgalign.task import Pairs, Task
 from kgalign.threads import in_parallel
 
@@ -28,7 +24,7 @@ FEW_SEEDS = 1000
 class Start:
     matching: Matching
     scorer: str
-    """The name of the shipped scorer that reads these signals."""
+    """The shipped scorer that reads these signals. It is named for those beside the structure."""
     signals: list[str]
     """For the summary."""
 
@@ -37,39 +33,19 @@ def start(task: Task, settings: EvidenceSettings, listener: Listener = silent) -
     graphs = task.source, task.target
     source, target = in_parallel(lambda g: layout(g.triples, g.nodes, len(g.relations)), graphs)
     seeds = Pairs(*(np.ascontiguousarray(column) for column in task.seeds.T))
-    corpus = read_corpus(task, (source, target), settings)
-    described = [source.degree > 0, target.degree > 0]
-    if corpus:
-        named = np.split(np.diff(corpus.names.start) > 0, [task.source.nodes])
-        for has, names, records in zip(
-            described, named, (corpus.source, corpus.target), strict=True
-        ):
-            has |= names | (np.diff(records.start) > 0)
     prevalence = [
-        first_guess(source.degree, described[0], seeds.source),
-        first_guess(target.degree, described[1], seeds.target),
+        first_guess(source.degree, source.degree > 0, seeds.source),
+        first_guess(target.degree, target.degree > 0, seeds.target),
     ]
-    signals: list[Signal] = [Structure((source, target), prevalence, settings.random_seed)]
-    used = ["structure"] * bool(len(source.member) and len(target.member))
-    if not corpus:
-        matching = Matching(seeds, seeds[:0], signals, prevalence, task.reviewed)
-        few = len(seeds) < max(FEW_SEEDS, enough(matching))
-        return Start(matching, "few_seeds" if few else "structure", used)
-
-    used += ["names"] * all(side.any() for side in named)
-    used += ["values"] * bool(len(corpus.descriptions.gram)) + ["shared ids"] * bool(
-        len(corpus.twins)
-    )
-    vectors = np.zeros((len(corpus.written_names), 0), np.int8)
-    near: list[Offsets] = []
-    if meanings.wanted(corpus, settings):
-        listener(Progress("encoding names", 0.03))
-        vectors, near = meanings.meanings(corpus, settings)
-        used.append("name meanings")
-    is_open = np.concatenate([side.is_open for side in prevalence])
-    is_entity = np.concatenate([np.arange(graph.nodes) < graph.entities for graph in graphs])
-    literals = Literals(corpus, Nodes(is_open, is_entity, task.source.nodes, seeds), vectors, near)
-    matching = Matching(seeds, literals.anchors, [*signals, literals], prevalence, task.reviewed)
-    if not len(seeds) + len(literals.candidates):
-        used = []
-    return Start(matching, "literals", used)
+    signals, used, anchors = {}, [], seeds[:0]
+    for name, place in OPENERS.items():
+        open_signal: Opener = resolve_name(place)
+        ground = Ground(task, settings, listener, (source, target), seeds, prevalence)
+        if opening := open_signal(ground):
+            signals[name], prevalence = opening.signal, opening.prevalence
+            used += opening.used
+            anchors = opening.anchors or anchors
+    matching = Matching(seeds, anchors, signals, prevalence, task.reviewed)
+    few = len(seeds) < max(FEW_SEEDS, enough(matching))
+    further = "_".join(list(signals)[1:])
+    return Start(matching, further or ("few_seeds" if few else "structure"), used)

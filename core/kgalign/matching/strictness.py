@@ -9,6 +9,7 @@ import numpy as np
 
 from kgalign.arrays import Floats
 from kgalign.signals.literals import signal as literals
+from kgalign.signals.registry import AllEvidence
 from kgalign.signals.structure import signal as structure
 
 LENIENT, STRICT = 0.8, 0.97
@@ -24,13 +25,13 @@ _RECURRENCE, _LACKED, _EXPLAINED = (
 _LIKENESS = [_FEATURES.index(f"{view}_likeness") for view in literals.VIEWS]
 
 
-def lacking(features: Floats) -> Floats | float:
+def lacking(features: Floats, evidence: AllEvidence) -> Floats | float:
     """The share of the charge that each of some pairs of one round is to pay."""
     recurrence = float(features[:1, _RECURRENCE].min(initial=STRICT))
     if recurrence <= LENIENT:
         return 0.0
     lacked, explained = (features[:, columns].sum(axis=1) for columns in (_LACKED, _EXPLAINED))
     share: Floats = lacked / (lacked + explained + DOUBT)
-    if features.shape[1] == len(_FEATURES):
+    if evidence.literals:
         share *= 1 - features[:, _LIKENESS].max(axis=1)
     return share * np.float32((recurrence - LENIENT) / (STRICT - LENIENT))

@@ -58,9 +58,9 @@ def with_evidence(task: Task, beliefs: Beliefs) -> Beliefs:
     settings = EvidenceSettings(names=False, literals=False, shared_ids="ignore")
     begun = start(task, settings)
     begun.matching.adopt(beliefs.pairs, beliefs.probability)
-    [signal] = begun.matching.signals
+    signal = begun.matching.signals["structure"]
     assert isinstance(signal, Structure)
     structure = signal.evidence(begun.matching.likely())
     found = {"relations": relations(task, structure), "signals": ["embeddings"]}
-    evidence = keep(shipped_scorer(begun.scorer).pairs, [structure])
+    evidence = keep(shipped_scorer(begun.scorer).pairs, {"structure": structure})
     return replace(beliefs, evidence=evidence, findings={**found, **beliefs.findings})

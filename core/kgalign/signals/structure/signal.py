@@ -7,6 +7,7 @@ import numpy as np
 from kgalign.answer import SIDES, Side
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.matching.prevalence import Prevalence
+from kgalign.signals.opening import Ground, Opening
 from kgalign.signals.signal import Likely, Plan, Writer
 from kgalign.signals.structure.agreement import Agreement, correspondences, count_agreement
 from kgalign.signals.structure.comparison import PAIR_FEATURES, SKETCH_FEATURES, compare, scratch
@@ -77,6 +78,12 @@ class StructureEvidence(NamedTuple):
     def node_features(self, side: Side, nodes: slice) -> list[Floats]:
         own, other = (self.source, self.target) if side == "source" else (self.target, self.source)
         return [own.traits.node[nodes], own.traits.context, other.traits.context, self.overall]
+
+
+def open_structure(ground: Ground) -> Opening:
+    signal = Structure(ground.layouts, ground.prevalence, ground.settings.random_seed)
+    has_edges = all(len(graph.member) for graph in ground.layouts)
+    return Opening(signal, ["structure"] * has_edges, ground.prevalence)
 
 
 class Structure:
