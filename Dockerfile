@@ -22,6 +22,6 @@ RUN useradd --uid 10001 --create-home kgalign \
 USER 10001
 WORKDIR /home/kgalign
 # Compile the engine now, and not in every new container.
-RUN python -c "from kgalign.pipeline import warm_up; warm_up()"
+RUN python -c "from kgalign.warming import compile_all; compile_all()"
 EXPOSE 8000
 CMD ["kgalign", "serve", "--host", "0.0.0.0", "--port", "8000"]

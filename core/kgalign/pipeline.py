@@ -47,9 +47,9 @@ def align(
     listener(Progress("preparing", 0))
     source, target = together(lambda: ordered(source, "source"), lambda: ordered(target, "target"))
     if first_compiled():
-        from kgalign.warming import warm_up
+        from kgalign.warming import compile_all
 
-        warm_up()
+        compile_all()
     pairs, warnings = np.zeros((0, 2), np.int32), []
     if seeds is not None and len(links := _as_links(seeds)):
         resolved = resolve_links(links, source, target, "seeds")

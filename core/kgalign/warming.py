@@ -1,5 +1,7 @@
-"""Loading every kernel of the default method at once, and compiling those that are not cached."""
+"""Loading every kernel of the default method at once, and compiling all after an install."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +10,13 @@ from kgalign.evaluation.generator import generate
 from kgalign.graph.text import text
 from kgalign.graph.text_table import TextTable
 from kgalign.pipeline import align
+
+
+def compile_all() -> None:
+    warm_up()
+    # Apart, so that this process stays free of torch. If it fails, they compile at their first use.
+    command = [sys.executable, "-m", "kgalign.neural.warming"]
+    subprocess.run(command, check=False, capture_output=True)
 
 
 def warm_up() -> None:

@@ -224,3 +224,17 @@ def test_the_default_method_loads_neither_torch_nor_faiss():
         "import sys, kgalign.warming as p; p.warm_up(); print({'torch', 'faiss'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_the_neural_warm_up_runs_every_neural_kernel():
+    script = """
+import runpy, sys
+runpy.run_module("kgalign.neural.warming", run_name="__main__")
+for module in [m for m in sys.modules if m.startswith(("kgalign.neural", "kgalign.search"))]:
+    for name, kernel in vars(sys.modules[module]).items():
+        if getattr(kernel, "targetoptions", {}).get("nogil"):
+            print(name, len(kernel.signatures))
+"""
+    kernels = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
+    assert len(kernels) >= 10
+    assert not [kernel for kernel in kernels if kernel.endswith(" 0")]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -119,3 +120,9 @@ def test_the_same_commands_and_environment_serve_a_job(services, postgres, redis
         for process in (worker, api):
             process.terminate()
         assert [process.wait(30) for process in (worker, api)] == [0, 0]
+
+
+@pytest.mark.parametrize("name", ["Dockerfile", "Dockerfile.gpu"])
+def test_the_images_python_step_runs(name):
+    [script] = re.findall(r'^RUN python -c "(.*)"$', (ROOT / name).read_text(), re.MULTILINE)
+    subprocess.run([sys.executable, "-c", script], check=True)
