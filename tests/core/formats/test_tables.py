@@ -196,6 +196,14 @@ def test_records_are_the_same_from_every_container(save, tmp_path, facts):
     assert graph.report.files[0].columns["boss"] == "relation"
 
 
+@pytest.mark.parametrize(
+    ("last", "entities"), [("Total,,30.5", 2), ("Grand total:,2,30.5", 2), ("Total,Total SA,7", 3)]
+)
+def test_a_row_of_totals_is_no_record(save, last, entities):
+    graph = read_graph(save(f"id,name,sales\nBP,BP plc,10\nEni,Eni SpA,20.5\n{last}\n"))
+    assert (graph.entities, len(graph.literals)) == (entities, 2 * entities)
+
+
 def test_a_workbook_gives_the_cells_that_it_shows(tmp_path, facts):
     book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
     book.create_sheet("empty")

@@ -1,5 +1,6 @@
 """Tables with an entity to a row."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ import pyarrow.compute as pc
 
 from kgalign.errors import InputError
 from kgalign.formats.facts import Facts
+from kgalign.formats.tables import words
 from kgalign.formats.tables.layout import Layout
 from kgalign.formats.tables.table import Table
 from kgalign.formats.tables.triples import literal_texts
@@ -48,6 +50,9 @@ def read_records(layout: Layout) -> Records:
     encoded = pa.dictionary(pa.int32(), TEXT)
     columns = [(titles[p], pa.chunked_array(column, encoded)) for p, column in pieces.items()]
     records = Records(grid.table, text(pa.chunked_array(ids, TEXT)), columns)
+    if grid.table.names is None and _ends_in_totals(records):
+        grid.table.warnings.append(f"The last row, {records.ids[-1].as_py()!r}, was passed over.")
+        records = Records(grid.table, records.ids[:-1], [(n, cells[:-1]) for n, cells in columns])
     grid.table.report.columns = dict.fromkeys(titles, "ignored") | {titles[place]: "id"}
     if grid.table.names is None and (repeats := len(records.ids) - len(pc.unique(records.ids))):
         grid.table.warnings.append(
@@ -55,6 +60,12 @@ def read_records(layout: Layout) -> Records:
             " If that is not the column of ids, set `id_column`."
         )
     return records
+
+
+def _ends_in_totals(records: Records) -> bool:
+    if len(records.ids) < 2 or words.word(records.ids[-1].as_py()) not in words.TOTAL:
+        return False
+    return not any(re.search(r"[^\W\d]", cells[-1].as_py()) for _, cells in records.columns)
 
 
 def record_facts(

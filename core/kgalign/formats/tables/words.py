@@ -19,6 +19,7 @@ WEAK_RELATION = _words("edge type label link verb key")
 TAIL = TARGET | _words("tail t o end destination value literal")
 ID = ("id", "uri", "iri", "identifier", "entity", "entityid", "recordid", "recid", "key", "sku")
 """In order of preference."""
+TOTAL = _words("total totals grandtotal sum summe gesamt totale totaal")
 DECISION = _words("label match ismatch matched same gold correct")
 
 
