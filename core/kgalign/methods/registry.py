@@ -51,18 +51,7 @@ def _built_in() -> dict[str, Method]:
             FusedSettings,
             "kgalign.methods.fused:run",
         ),
-        "wogcl": _neural(
-            "WOGCL: a gated encoder, PageRank similarity and iterative learning.",
-            neural.WogclSettings,
-        ),
-        "gcn-align": _neural("GCN-Align: graph convolutions.", neural.GcnAlignSettings),
-        "gat": _neural("GAT: graph attention.", neural.GatSettings),
-        "mraea": _neural("MRAEA: attention that sees relations.", neural.MraeaSettings),
-        "mugnn": _neural("MuGNN: attention within and across the graphs.", neural.MugnnSettings),
-        "rrea": _neural("RREA: neighbours reflected by their relations.", neural.RreaSettings),
-        "dual-amn": _neural(
-            "Dual-AMN: relational attention and proxy matching.", neural.DualAmnSettings
-        ),
+        **{name: _neural(str(own.__doc__), own) for name, own in neural.MODELS.items()},
     }
 
 

@@ -1,7 +1,7 @@
 """Settings of the neural methods. Importing them does not load torch."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Literal
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Literal, TypeVar
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
@@ -112,6 +112,19 @@ class NeuralSettings(SearchSettings, frozen=True):
         return name
 
 
+MODELS: dict[str, type[NeuralSettings]] = {}
+"""The built-in models' settings, by the method's name. A docstring is the method's description."""
+Model = TypeVar("Model", bound=type[NeuralSettings])
+
+
+def _method(name: str) -> Callable[[Model], Model]:
+    def register(settings: Model) -> Model:
+        MODELS[name] = settings
+        return settings
+
+    return register
+
+
 def _default(name: str, value: Any) -> Any:
     """A shared setting with a model's own default, and the same limits and description."""
     shared = NeuralSettings.model_fields[name]
@@ -120,7 +133,10 @@ def _default(name: str, value: Any) -> Any:
     return field
 
 
+@_method("gcn-align")
 class GcnAlignSettings(NeuralSettings, frozen=True):
+    """GCN-Align: graph convolutions."""
+
     model = "kgalign.neural.models.gcn_align:GcnAlign"
     dimension: int = _default("dimension", 200)
     epochs: int = _default("epochs", 30)
@@ -128,19 +144,28 @@ class GcnAlignSettings(NeuralSettings, frozen=True):
     loss: str = _default("loss", "triplet")
 
 
+@_method("gat")
 class GatSettings(NeuralSettings, frozen=True):
+    """GAT: graph attention."""
+
     model = "kgalign.neural.models.gat:Gat"
     heads: int = Field(default=2, ge=1, le=8, description="Attention heads, which are averaged.")
 
 
+@_method("mugnn")
 class MugnnSettings(NeuralSettings, frozen=True):
+    """MuGNN: attention within and across the graphs."""
+
     model = "kgalign.neural.models.mugnn:Mugnn"
     layers: int = _default("layers", 3)
     epochs: int = _default("epochs", 8)
     seed_start: float = _default("seed_start", 20.0)
 
 
+@_method("mraea")
 class MraeaSettings(NeuralSettings, frozen=True):
+    """MRAEA: attention that sees relations."""
+
     model = "kgalign.neural.models.mraea:Mraea"
     dimension: int = _default("dimension", 100)
     epochs: int = _default("epochs", 26)
@@ -148,7 +173,10 @@ class MraeaSettings(NeuralSettings, frozen=True):
     seed_start: float = _default("seed_start", 4.0)
 
 
+@_method("rrea")
 class RreaSettings(NeuralSettings, frozen=True):
+    """RREA: neighbours reflected by their relations."""
+
     model = "kgalign.neural.models.rrea:Rrea"
     dimension: int = _default("dimension", 100)
     epochs: int = _default("epochs", 26)
@@ -156,14 +184,20 @@ class RreaSettings(NeuralSettings, frozen=True):
     seed_start: float = _default("seed_start", 4.0)
 
 
+@_method("dual-amn")
 class DualAmnSettings(NeuralSettings, frozen=True):
+    """Dual-AMN: relational attention and proxy matching."""
+
     model = "kgalign.neural.models.dual_amn:DualAmn"
     proxies: int = Field(
         default=64, ge=0, le=1024, description="Vectors that stand for the other graph; 0 is none."
     )
 
 
+@_method("wogcl")
 class WogclSettings(DualAmnSettings, frozen=True):
+    """WOGCL: a gated encoder, PageRank similarity and iterative learning."""
+
     model = "kgalign.neural.models.wogcl:wogcl_encoder"
     encoder: Literal["relational", "paper"] = Field(
         default="relational",
