@@ -17,6 +17,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pyarrow as pa
+
 from benchmarks import interfaces
 from benchmarks.interfaces import Features
 from benchmarks.service import seconds
@@ -50,13 +52,19 @@ def peak(process: Path) -> float:
     return 0
 
 
+def seconds_afresh(use: Callable[[], object]) -> float:
+    """Arrow keeps some freed memory, which would spare only small repeats their page faults."""
+    pa.default_memory_pool().release_unused()
+    return seconds(use)
+
+
 def costs(features: Features, memory: Callable[[], float]) -> Costs:
     found = {}
     for name, use in features:
         memory()
-        taken = seconds(use)
+        taken = seconds_afresh(use)
         if taken < BRIEF and name.startswith(REPEATABLE):
-            taken = min(taken, seconds(use), seconds(use))
+            taken = min(taken, seconds_afresh(use), seconds_afresh(use))
         found[name] = taken, memory()
     return found
 

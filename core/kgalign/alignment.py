@@ -1,6 +1,6 @@
 """The result of aligning two graphs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -29,7 +29,7 @@ from kgalign.summary import Summary
 from kgalign.task import Beliefs, Task
 from kgalign.threads import in_parallel
 
-BATCH, FEW = 4096, 64
+BATCH = 4096
 _TEXT_FIELDS = ("side", "entity", "label", "verdict", "origin")
 
 
@@ -100,7 +100,7 @@ class Alignment:
         return self.answer_at(found[0], self.side(found[0]).position[entity], ranking)
 
     def answer_at(self, side: Side, position: int, ranking: Ranking = "final") -> Answer:
-        return _answers(self._batch(ranking, side, position, position + 1))[0]
+        return next(_answers(self._batch(ranking, side, position, position + 1)))
 
     def explain(self, source: str, target: str) -> Explanation:
         """The evidence for and against any pair of entities."""
@@ -138,9 +138,7 @@ class Alignment:
 
     def __iter__(self) -> Iterator[Answer]:
         for batch in self.batches():
-            # Few at a time, or the garbage collector would scan them again and again.
-            for first in range(0, len(batch), FEW):
-                yield from _answers(batch[first : first + FEW])
+            yield from _answers(batch)
 
     def __repr__(self) -> str:
         return f"<Alignment by {self.summary.method}: {self.summary.source.matched:,} matches>"
@@ -178,8 +176,11 @@ class Alignment:
         return pa.record_batch(columns, schema=ANSWER_SCHEMA)
 
 
-def _answers(batch: pa.RecordBatch) -> list[Answer]:
-    """A column at a time, which is several times quicker than Arrow's own rows."""
+def _answers(batch: pa.RecordBatch) -> Iterator[Answer]:
+    """Converted a column at a time, which is several times quicker than Arrow's own rows.
+
+    Each answer is built only when asked for, or the garbage collector would scan them all often.
+    """
 
     def shown(probability: pa.Array) -> list[float]:
         values: list[float] = probability.to_numpy().astype(np.float64).round(DECIMALS).tolist()
@@ -190,21 +191,21 @@ def _answers(batch: pa.RecordBatch) -> list[Answer]:
 
     entity, label, probability = batch["candidates"].flatten().flatten()
     entities, labels, chances = _texts(entity), _texts(label), shown(probability)
-    columns: dict[str, list[Any]] = {name: _texts(batch[name]) for name in _TEXT_FIELDS}
+    columns: dict[str, Iterable[Any]] = {name: _texts(batch[name]) for name in _TEXT_FIELDS}
     columns["dangling_probability"] = shown(batch["dangling_probability"])
-    columns["candidates"] = [
+    columns["candidates"] = (
         [
             {"rank": rank, "entity": entities[i], "label": labels[i], "probability": chances[i]}
             for rank, i in enumerate(range(*run), 1)
         ]
         for run in runs(batch["candidates"])
-    ]
+    )
     rivals = _texts(batch["rivals"].flatten())
-    columns["rivals"] = [rivals[first:last] for first, last in runs(batch["rivals"])]
-    return [
+    columns["rivals"] = (rivals[first:last] for first, last in runs(batch["rivals"]))
+    return (
         Answer(**dict(zip(columns, row, strict=True)))
         for row in zip(*columns.values(), strict=True)
-    ]
+    )
 
 
 def _texts(column: pa.Array) -> list[str | None]:
