@@ -96,7 +96,9 @@ class TextTable:
             self._clear(2 * rows, 2 * size)
             self.number(known)
         elif size + PADDING > len(self._data):
-            self._data = np.concatenate([self._data, np.zeros(size, np.uint8)])
+            used = self._data[: size - len(data)]
+            self._data = np.zeros(2 * size + PADDING, np.uint8)
+            self._data[: len(used)] = used
         words = words_at(np.concatenate([data, np.zeros(PADDING, np.uint8)]))
         hashes, numbers = np.empty(len(texts), np.uint64), np.empty(len(texts), np.int32)
         _hash(offsets, words, self._salt, hashes)
@@ -105,8 +107,9 @@ class TextTable:
         return numbers
 
     def texts(self) -> pa.Array:
-        offsets = self._offsets[: self._count + 1].copy()
-        pieces = map(pa.py_buffer, (offsets, self._data[: offsets[-1]].copy()))
+        """Not copied: the room beyond them was never written, so it takes no memory."""
+        offsets = self._offsets[: self._count + 1]
+        pieces = map(pa.py_buffer, (offsets, self._data[: offsets[-1]]))
         return pa.Array.from_buffers(TEXT, self._count, [None, *pieces])
 
     def _clear(self, rows: int, size: int) -> None:
