@@ -2,18 +2,19 @@
 
     python -m benchmarks.trust DATA
 
-DATA holds dbp15k-fr, dbp15k-zh-few-seeds and ga16k.
+DATA holds dbp15k-fr, dbp15k-fr-dangling, dbp15k-zh-few-seeds and ga16k.
 """
 
 import sys
 from pathlib import Path
 from random import Random
+from statistics import mean
 
 import kgalign
 from kgalign.evaluation.metrics import measure
 
 Pair = tuple[str, str]
-REVIEWS = 200
+REVIEWS, DRAWS = 200, 8
 
 
 def read(task: Path) -> tuple[kgalign.Graph, kgalign.Graph, list[Pair], list[Pair]]:
@@ -52,28 +53,37 @@ def unrelated(first: Path, second: Path) -> None:
 
 
 def review(task: Path) -> None:
-    """A reviewer who knows the gold links judges first candidates, and the job runs again."""
+    """A reviewer who knows the gold links judges first candidates, and the job runs again.
+
+    With few seeds, `random_seed` alone moves Hits@1 as much as the reviews do, so it is varied.
+    """
     source, target, seeds, gold = read(task)
-    first, truth = kgalign.align(source, target, seeds), dict(gold)
-    judged = [a for a in first if a.side == "source" and a.entity in truth and a.candidates]
-    offered = [a for a in first.worth_reviewing(10 * REVIEWS) if a.entity in truth][:REVIEWS]
-    draws = {f"random {seed}": Random(seed).sample(judged, REVIEWS) for seed in range(3)}
-    for name, answers in {"offered": offered, **draws}.items():
-        decisions = [
-            kgalign.Decision(
-                decision="accept" if truth[a.entity] == a.candidates[0].entity else "reject",
-                source=a.entity,
-                target=a.candidates[0].entity,
-            )
-            for a in answers
-        ]
-        again = kgalign.align(source, target, seeds, decisions=decisions)
-        gain = hits1(again, gold) - hits1(first, gold)
-        print(f"{task.name}, {REVIEWS} reviews, {name}: Hits@1 {gain:+.4f}")
+    truth, gains = dict(gold), {"offered": [], "random": []}
+    for draw in range(DRAWS):
+        first = kgalign.align(source, target, seeds, random_seed=draw)
+        judged = [a for a in first if a.side == "source" and a.entity in truth and a.candidates]
+        offered = [a for a in first.worth_reviewing(10 * REVIEWS) if a.entity in truth][:REVIEWS]
+        for name, answers in ("offered", offered), ("random", Random(draw).sample(judged, REVIEWS)):
+            decisions = [
+                kgalign.Decision(
+                    decision="accept" if truth[a.entity] == a.candidates[0].entity else "reject",
+                    source=a.entity,
+                    target=a.candidates[0].entity,
+                )
+                for a in answers
+            ]
+            again = kgalign.align(source, target, seeds, decisions=decisions, random_seed=draw)
+            gains[name].append(hits1(again, gold) - hits1(first, gold))
+    for name, gain in gains.items():
+        print(
+            f"{task.name}, {REVIEWS} {name} reviews: Hits@1 {mean(gain):+.4f},"
+            f" from {min(gain):+.4f} to {max(gain):+.4f}"
+        )
 
 
 if __name__ == "__main__":
     data = Path(sys.argv[1])
     wrong_seeds(data / "dbp15k-fr")
     unrelated(data / "dbp15k-fr", data / "ga16k")
-    review(data / "dbp15k-zh-few-seeds")
+    for name in ("dbp15k-zh-few-seeds", "dbp15k-fr", "dbp15k-fr-dangling"):
+        review(data / name)

@@ -188,6 +188,12 @@ def test_the_answers_offered_for_review_are_in_doubt():
     assert all(0.1 < answer.candidates[0].probability < 0.9 for answer in offered)
 
 
+def test_what_is_offered_for_review_does_not_depend_on_top_k():
+    task = generated()
+    short = kgalign.align(task.source, task.target, task.seeds, top_k=1)
+    assert (short.source.review_worth == aligned().source.review_worth).all()
+
+
 def test_seeds_come_from_a_data_frame_and_answers_go_to_one():
     task = generated()
     seeds = polars.DataFrame(pairs_of(task.seeds), schema=["source", "target"], orient="row")

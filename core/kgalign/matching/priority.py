@@ -2,20 +2,23 @@
 
 import numpy as np
 
+from kgalign.alignment import Candidates
 from kgalign.arrays import Floats
 from kgalign.graph.graph import Graph
 
 
-def review_worth(graph: Graph, top: Floats) -> Floats:
-    """(entities,) from each entity's best probability.
+def review_worth(graph: Graph, candidates: Candidates) -> Floats:
+    """(entities,) from each entity's two best candidates.
 
-    A decision is worth most where the first candidate is as likely wrong as right, and where
-    neighbours that are themselves in doubt have few other facts to go on.
+    A decision on the first settles the doubt about it, and helps neighbours that are in doubt too.
+    A rejection also mends the answer, as often as the second is right.
     """
+    first, second = np.zeros((2, graph.nodes), np.float32)
+    for rank, probability in enumerate((first, second)):
+        having = np.flatnonzero(np.diff(candidates.start) > rank)
+        probability[having] = candidates.probability[candidates.start[having] + rank]
+    doubt = first * (1 - first)
     head, _, tail = graph.triples.T
-    degree = np.bincount(head, minlength=graph.nodes) + np.bincount(tail, minlength=graph.nodes)
-    need = np.zeros(graph.nodes, np.float32)
-    need[: len(top)] = (1 - top) / np.sqrt(1 + degree[: len(top)])
-    reach = np.bincount(head, need[tail], graph.nodes) + np.bincount(tail, need[head], graph.nodes)
-    worth: Floats = (top * (1 - top) * (1 + np.sqrt(reach[: len(top)]))).astype(np.float32)
+    near = np.bincount(head, doubt[tail], graph.nodes) + np.bincount(tail, doubt[head], graph.nodes)
+    worth: Floats = (second + doubt * (1 + near))[: graph.entities].astype(np.float32)
     return worth

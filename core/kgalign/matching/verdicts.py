@@ -110,5 +110,6 @@ def answers(task: Task, beliefs: Beliefs, side: Side, top_k: int) -> Answers:
         settled = np.concatenate([task.reviewed.accepted, task.reviewed.dangling])
         decided = settled[:, SIDES.index(side)]
         origin[decided[decided >= 0]] = ORIGINS.index("reviewed")
-    worth = review_worth(view.graph, top)
+    best = candidates["final"] if top_k > 1 else _candidates(view, probability, 2)
+    worth = review_worth(view.graph, best)
     return Answers(view.graph, verdict, origin, dangling, candidates, rival_start, rival, worth)
