@@ -44,6 +44,14 @@ class Candidates:
     probability: Floats
     """(rows,)"""
 
+    def at_place(self, place: int) -> tuple[Indices, Floats]:
+        """(entities,) each one's candidate at a place from 0, and its probability; or -1 and 0."""
+        having = np.diff(self.start) > place
+        rows = self.start[:-1][having] + place
+        entity, probability = np.full(len(having), -1, np.int32), np.zeros(len(having), np.float32)
+        entity[having], probability[having] = self.entity[rows], self.probability[rows]
+        return entity, probability
+
 
 @dataclass(frozen=True, eq=False)
 class Answers:

@@ -64,13 +64,8 @@ def _rows(by_side: Mapping[Side, Any]) -> Any:
 def _firsts(alignment: Alignment, ranking: Ranking) -> Iterator[tuple[Floats, Offsets]]:
     """For each side, every entity's first candidate: its probability and its row, or 0 and -1."""
     for side, shift in zip(SIDES, (alignment.source.graph.entities, 0), strict=True):
-        candidates = alignment.side(side).candidates[ranking]
-        has_one = np.diff(candidates.start) > 0
-        firsts = candidates.start[:-1][has_one]
-        probability, row = np.zeros(len(has_one), np.float32), np.full(len(has_one), -1, np.int64)
-        probability[has_one] = candidates.probability[firsts]
-        row[has_one] = candidates.entity[firsts] + shift
-        yield probability, row
+        entity, probability = alignment.side(side).candidates[ranking].at_place(0)
+        yield probability, np.where(entity < 0, -1, entity.astype(np.int64) + shift)
 
 
 def _to_review(answers: Answers) -> Indices:
