@@ -20,7 +20,6 @@ import typer
 from kgalign.arrays import Floats, thinned
 from kgalign.evaluation.damage import Solved
 from kgalign.evaluation.episodes import literal_episodes, structure_episodes
-from kgalign.explaining.keeping import Kept
 from kgalign.matching.fitting import DanglingLesson, Fitter, matching_lesson
 from kgalign.matching.prevalence import FIRST_GUESS, RANGE
 from kgalign.matching.rounds import SEED_CREDIT, Matching
@@ -69,7 +68,7 @@ class Pupil:
 
     def watch(self, matching: Matching, solved: Solved) -> None:
         """Keep the last round as lessons."""
-        kept = Kept.of(None, matching.evidence)
+        kept = matching.all_evidence()
         truth = np.full(solved.source.nodes, -1)
         truth[solved.links[:, 0]] = solved.links[:, 1]
         # Most pairs are plainly wrong. A sample of those stands for them all.

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from kgalign.explaining.keeping import Kept
 from kgalign.explaining.paths import path_names
 from kgalign.matching.rounds import Matching
 from kgalign.signals.literals.signal import LiteralEvidence
@@ -69,8 +68,8 @@ def _diagnosis(task: Task, structure: StructureEvidence, has_literals: bool) -> 
 
 
 def findings(task: Task, matching: Matching) -> dict[str, Any]:
-    kept = Kept.of(None, matching.evidence)
-    structure, literals = kept.structure, kept.literals
+    evidence = matching.all_evidence()
+    structure, literals = evidence.structure, evidence.literals
     belief, seeds = matching.seed_belief, matching.seeds
     doubtful = np.argsort(belief, kind="stable")[: min(np.count_nonzero(belief < 0.5), MOST_SEEDS)]
     return {

@@ -1,5 +1,7 @@
 """Matching in rounds: each round's likely pairs are evidence in the next."""
 
+from typing import Any
+
 import numpy as np
 
 from kgalign.answer import SIDES
@@ -8,6 +10,7 @@ from kgalign.matching.assignment import assign
 from kgalign.matching.network import logistic
 from kgalign.matching.prevalence import Prevalence, revised, seed_share
 from kgalign.matching.scorer import Outcome, Scorer, dangling_if_unmatched, outcome, score_pairs
+from kgalign.signals.registry import AllEvidence
 from kgalign.signals.signal import KNOWN, Advice, Evidence, Likely, Plan, Signal
 from kgalign.task import Pairs, Reviewed
 from kgalign.threads import in_parallel
@@ -70,6 +73,11 @@ class Matching:
             self.log_odds += each.log_odds(self.pairs)
         sizes = (len(side.band) for side in self.prevalence)
         self.probability = assign(self.pairs, self.log_odds + np.float32(plan.optimism), *sizes)
+
+    def all_evidence(self) -> AllEvidence:
+        """The last round's, with each signal's own type."""
+        parts: dict[str, Any] = self.evidence
+        return AllEvidence(**parts)
 
     def outcome(self, i: int) -> Outcome:
         nodes = len(self.prevalence[i].band)
