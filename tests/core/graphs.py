@@ -10,11 +10,12 @@ from kgalign.graph.report import ReadingReport
 from kgalign.graph.text import text
 
 
-def graph(triples=(), literals=()):
+def graph(triples=(), literals=(), alone=()):
     builder = GraphBuilder()
     for add, rows in ((builder.add_triples, list(triples)), (builder.add_literals, list(literals))):
         if rows:
             add(*(text(column) for column in zip(*rows, strict=True)))
+    builder.add_nodes(text(alone))
     return builder.build(ReadingReport(format="test"))
 
 

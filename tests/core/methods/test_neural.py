@@ -9,7 +9,8 @@ import kgalign
 from kgalign.evaluation.generator import generate
 from kgalign.evaluation.metrics import measure
 from kgalign.methods.registry import method_settings
-from tests.core.neural.copies import graph_of, triples_of, worn_copy
+from tests.core.graphs import graph, triples_of
+from tests.core.neural.copies import worn_copy
 
 QUICK = {"dimension": 32, "epochs": 12, "device": "cpu"}
 NEURAL = ["gcn-align", "gat", "mraea", "mugnn", "rrea", "dual-amn", "wogcl"]
@@ -35,10 +36,10 @@ def test_a_job_keeps_three_rankings_and_its_embeddings(task):
 
 
 def test_the_order_of_rows_does_not_change_the_answers(task):
-    reversed_source = graph_of(triples_of(task.source)[::-1])
+    reversed_source = graph(triples_of(task.source)[::-1])
     first, second = (
         list(kgalign.align(source, task.target, task.seeds, method="wogcl", turns=2, **QUICK))
-        for source in (graph_of(triples_of(task.source)), reversed_source)
+        for source in (graph(triples_of(task.source)), reversed_source)
     )
     assert first == second
 
@@ -60,7 +61,7 @@ def test_entities_are_called_dangling_only_where_counterparts_are_missing(task):
 
     gone = set(task.gold.target.to_pylist()[::2])
     kept = [name for name in task.target.ids.to_pylist() if name not in gone]
-    fewer = graph_of([row for row in triples_of(task.target) if not gone & set(row)], kept)
+    fewer = graph([row for row in triples_of(task.target) if not gone & set(row)], alone=kept)
     assert np.mean(verdicts(task.target) == "dangling") < 0.05
     called = verdicts(fewer) == "dangling"
     assert called[::2].mean() > max(0.4, 2 * called[1::2].mean())
@@ -71,7 +72,7 @@ def test_entities_with_the_same_edges_get_equal_probabilities(task):
     gold = dict(zip(task.gold.source.to_pylist(), task.gold.target.to_pylist(), strict=True))
     original = max(gold, key=[head for head, _, _ in triples].count)
     copies = [tuple("twin" if cell == original else cell for cell in row) for row in triples]
-    source = graph_of(triples + [row for row in copies if "twin" in row])
+    source = graph(triples + [row for row in copies if "twin" in row])
     alignment = kgalign.align(source, task.target, task.seeds, method="dual-amn", **QUICK)
     twin, same = alignment["twin"], alignment.answer(original, "source")
     assert twin.candidates[0].entity == gold[original]
@@ -83,8 +84,8 @@ def test_entities_with_the_same_edges_get_equal_probabilities(task):
 @pytest.mark.parametrize("seeded", ["a", "abc"])
 @pytest.mark.parametrize("triples", [[], ["arb", "brc", "csc"]])
 def test_tiny_graphs_are_answered(method, seeded, triples):
-    source = graph_of(triples, "abc")
-    target = graph_of([row.upper() for row in triples], "ABC")
+    source = graph(triples, alone="abc")
+    target = graph([row.upper() for row in triples], alone="ABC")
     seeds = [(name, name.upper()) for name in seeded]
     alignment = kgalign.align(source, target, seeds, method=method, epochs=2, turn_epochs=1)
     assert len(list(alignment)) == 6
