@@ -23,6 +23,7 @@ from tests.api.servers import Postgres, Redis
 from tests.api.services import FILES, Service
 
 CONNECTIONS = 8
+BURSTS = 21
 
 
 def seconds(action: Callable[[], object]) -> float:
@@ -73,6 +74,12 @@ def measure(service: Service, files: dict[str, Path], options: argparse.Namespac
     def rate(paths: Sequence[str]) -> float:
         return requests_per_second(service.port, paths, options.seconds)
 
+    def rates(*loads: Sequence[str]) -> tuple[float, ...]:
+        """The median turn of short bursts, since the machine's speed drifts within seconds."""
+        burst = partial(requests_per_second, service.port, duration=options.seconds / BURSTS)
+        turns = [tuple(map(burst, loads)) for _ in range(BURSTS)]
+        return sorted(turns, key=lambda turn: turn[0] / turn[1])[BURSTS // 2]
+
     def show(name: str, value: float, base: float, unit: str) -> None:
         print(
             f"  {name:<46}{value / base:6.2f}   ({value:,.2f} and {base:,.2f} {unit})", flush=True
@@ -101,14 +108,9 @@ def measure(service: Service, files: dict[str, Path], options: argparse.Namespac
     large = reads(service, service.get("/jobs")["items"][-1]["id"])
     small = reads(service, service.run()["id"])
     for name in ("look-up", "look-up without job"):
-        show(f"{name} / healthz", rate(large[name]), rate(["/healthz"]), "a second")
+        show(f"{name} / healthz", *rates(large[name], ["/healthz"]), "a second")
     for name in ("look-up", "filtered page", "search"):
-        show(
-            f"{name}: the task / the demo's example",
-            rate(large[name]),
-            rate(small[name]),
-            "a second",
-        )
+        show(f"{name}: the task / the demo's example", *rates(large[name], small[name]), "a second")
 
     few = rate(large["look-up without job"])
     for number in range(options.jobs):
@@ -123,7 +125,7 @@ def main() -> None:
     parser.add_argument("task", type=Path)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--jobs", type=int, default=100, help="jobs over other graphs, at the end")
-    parser.add_argument("--seconds", type=float, default=2, help="of load for each rate")
+    parser.add_argument("--seconds", type=float, default=6, help="of load for each rate")
     options = parser.parse_args()
     parts = ("source", "target", "seeds")
     files = {part: path for part in parts for path in options.task.glob(f"{part}.*")}
