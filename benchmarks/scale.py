@@ -20,7 +20,7 @@ from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
-from benchmarks.service import reads, requests_per_second, seconds
+from benchmarks.service import compared_rates, reads, seconds
 from kgalign.graph.report import ReadingReport
 from kgalign.store.memory import estimate
 from tests.api.servers import Postgres, Redis
@@ -83,9 +83,9 @@ def measure(service: Service, small_task: Path, large_task: Path, duration: floa
     ratio = (large.seconds / large.triples) / (small.seconds / small.triples)
     print(f"cost per triple, large / small: {ratio:.2f}")
     paths = {job: reads(service, job)["look-up"] for job in (tiny, small.job, large.job)}
-    rates = {job: requests_per_second(service.port, paths[job], duration) for job in paths}
     for name, job in (("small", small.job), ("the demo's example", tiny)):
-        print(f"time of a look-up, large / {name}: {rates[job] / rates[large.job]:.2f}")
+        rate, large_rate = compared_rates(service.port, paths[job], paths[large.job], duration)
+        print(f"time of a look-up, large / {name}: {rate / large_rate:.2f}")
 
     looking, other = cycle(paths[large.job]), upload(service, large_task, random_seed=1)
 

@@ -56,6 +56,15 @@ def requests_per_second(port: int, paths: Sequence[str], duration: float) -> flo
     return asyncio.run(load())
 
 
+def compared_rates(
+    port: int, paths: Sequence[str], base: Sequence[str], duration: float
+) -> tuple[float, float]:
+    """The median turn of short bursts, since the machine's speed drifts within seconds."""
+    burst = partial(requests_per_second, port, duration=duration / BURSTS)
+    turns = [(burst(paths), burst(base)) for _ in range(BURSTS)]
+    return sorted(turns, key=lambda turn: turn[0] / turn[1])[BURSTS // 2]
+
+
 def reads(service: Service, job: str) -> dict[str, list[str]]:
     """Paths for each kind of read."""
     base = f"/jobs/{job}/alignments"
@@ -74,11 +83,7 @@ def measure(service: Service, files: dict[str, Path], options: argparse.Namespac
     def rate(paths: Sequence[str]) -> float:
         return requests_per_second(service.port, paths, options.seconds)
 
-    def rates(*loads: Sequence[str]) -> tuple[float, ...]:
-        """The median turn of short bursts, since the machine's speed drifts within seconds."""
-        burst = partial(requests_per_second, service.port, duration=options.seconds / BURSTS)
-        turns = [tuple(map(burst, loads)) for _ in range(BURSTS)]
-        return sorted(turns, key=lambda turn: turn[0] / turn[1])[BURSTS // 2]
+    rates = partial(compared_rates, service.port, duration=options.seconds)
 
     def show(name: str, value: float, base: float, unit: str) -> None:
         print(
