@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field
 
 from kgalign.answer import Candidate, Side
+from kgalign.summary import ValueType
 
 
 class Node(BaseModel, frozen=True):
@@ -42,6 +43,7 @@ class ComparedValues(BaseModel, frozen=True):
     target_path: list[str]
     source_values: list[str]
     target_values: list[str]
+    type: ValueType = Field(description="What they were compared as.")
     weight: float = Field(
         description="The log of how much more often matches agree this far than others do."
     )

@@ -11,10 +11,10 @@ type_hints = cache(get_type_hints)
 
 
 def flat(name: str, value: Any) -> dict[str, Any]:
-    """The arrays and numbers in `value`. Fields that are None are left out."""
+    """The arrays, numbers and lists of names in `value`. Fields that are None are left out."""
     if value is None:
         return {}
-    if isinstance(value, np.ndarray | int | float):
+    if isinstance(value, np.ndarray | int | float | list):
         return {name: value}
     parts = value._asdict() if hasattr(value, "_asdict") else vars(value)
     return {k: v for field, part in parts.items() for k, v in flat(f"{name}.{field}", part).items()}

@@ -17,7 +17,7 @@ Work: TypeAlias = Callable[[Given, int, int], Iterable[Piece]]
 Sharer: TypeAlias = Callable[[Work[Any], Any, int, int], Iterable[Piece]]
 
 SHARED = (
-    "kgalign.matching.scorer:scored",
+    "kgalign.matching.scoring:scored",
     "kgalign.signals.structure.proposals:proposed",
     "kgalign.signals.structure.strays:resembled",
     "kgalign.search.neighbours:searched",

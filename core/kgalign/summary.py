@@ -1,6 +1,10 @@
 """What a user without gold can learn about an alignment as a whole."""
 
+from typing import Literal, TypeAlias
+
 from pydantic import BaseModel, Field
+
+ValueType: TypeAlias = Literal["text", "code", "number", "date", "coordinates"]
 
 
 class VerdictCounts(BaseModel, frozen=True):
@@ -25,8 +29,12 @@ class AttributeCorrespondence(BaseModel, frozen=True):
         description="Any relations that lead to the value, then the attribute."
     )
     target: list[str]
+    type: ValueType | None = Field(default=None, description="What the values are compared as.")
     compared: int = Field(description="Sampled matches that have both.")
     agreement: float = Field(description="The share of those whose values are equal or nearly.")
+    weight: float | None = Field(
+        default=None, description="The log-odds that a match gets from this pair, on average."
+    )
 
 
 class DoubtfulSeed(BaseModel, frozen=True):

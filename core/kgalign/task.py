@@ -82,8 +82,10 @@ class Beliefs:
     """(pairs,) for each ranking besides `final`: higher is better, and -inf is unranked."""
     arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     """What is worth keeping beside the answers, such as `source_embeddings`."""
+    scorer: Mapping[str, Any] = field(default_factory=dict)
+    """The job's scorer, as `flattening.flat` gives it. The pipeline adds one if a method has none."""
     evidence: Mapping[str, Any] = field(default_factory=dict)
-    """Arrays and numbers that explain any pair. The pipeline adds them if a method has none."""
+    """The last round's evidence in the same form: a cache that spares explanations rebuilding it."""
     findings: Mapping[str, Any] = field(default_factory=dict)
     """Values for fields of the summary."""
     warnings: tuple[str, ...] = ()

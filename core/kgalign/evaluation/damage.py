@@ -135,11 +135,15 @@ def _worn(graph: Graph, random: np.random.Generator) -> Graph:
     return replace(graph, triples=triples)
 
 
+def swapped(solved: Solved) -> Solved:
+    judged = solved.target_judged, solved.source_judged
+    return Solved(solved.target, solved.source, solved.links[:, ::-1], *judged)
+
+
 def damaged(solved: Solved, random: np.random.Generator) -> Solved:
     """With counterparts deleted, edges lost and the sides perhaps swapped."""
     if random.random() < 0.5:
-        judged = solved.target_judged, solved.source_judged
-        solved = Solved(solved.target, solved.source, solved.links[:, ::-1], *judged)
+        solved = swapped(solved)
     solved = replace(
         solved, source=_worn(solved.source, random), target=_worn(solved.target, random)
     )

@@ -1,6 +1,6 @@
 """The tasks that the shipped scorers learn from: endless variations of a few real ones."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -16,8 +16,11 @@ from kgalign.evaluation.damage import (
     read_solved,
     restricted,
     seeded,
+    swapped,
     unrelated,
 )
+from kgalign.evaluation.table_tasks import read_table_tasks, varied_tables
+from kgalign.evaluation.synthetic_tables import synthetic_tables
 from kgalign.evaluation.wording import reworded
 from kgalign.task import Task
 
@@ -73,28 +76,51 @@ def literal_episodes(data: Path, random: np.random.Generator) -> Iterator[tuple[
     tasks = [named, *(read_solved(data / name) for name in STRUCTURE_TASKS[1:4])]
     records = [read_solved(data / name) for name in RECORD_TASKS]
 
+    tables, vocabulary = read_table_tasks(data)
+
     def invented(number: int) -> Solved:
-        size = random.choice([12, 60, 300, 2000, 2000, 5000, 5000, 20_000])
+        size = random.choice([12, 60, 300, 2000, 2000, 5000, 5000, 12_000])
         if 50 < size < 10_000 and random.random() < 0.2:
             solved = generated(size, random)
         else:
             solved = corner(tasks[random.choice(4, p=[0.4, 0.3, 0.2, 0.1])], size, random)
         # Tables of records, against each other or against a graph.
-        for side in ((), ("source",), ("target",), SIDES)[random.choice(4, p=[0.6, 0.1, 0.1, 0.2])]:
+        for side in ((), ("source",), ("target",), SIDES)[
+            random.choice(4, p=[0.8, 0.08, 0.08, 0.04])
+        ]:
             graph = getattr(solved, side)
             solved = replace(solved, **{side: replace(graph, triples=graph.triples[:0])})
         return reworded(solved, pool, number)
 
+    def real_graphs(_: int) -> Solved:
+        return damaged(named if random.random() < 0.6 else corner(named, 4000, random), random)
+
+    def synthetic(number: int) -> Solved:
+        size = random.choice([1, 1, 1, 3, 10, 30, 120, 120, 120, 300, 1000, 3000])
+        solved = synthetic_tables(vocabulary, size, number)
+        return swapped(solved) if random.random() < 0.5 else solved
+
+    # Each maker with its turns in a cycle, and the chance that its task has seeds.
+    makers: list[tuple[Callable[[int], Solved], float]] = [
+        (real_graphs, 0.5),
+        *[(lambda number: damaged(invented(number), random), 0.5)] * 3,
+        (lambda number: damaged(records[number % 2], random), 0.2),
+        *[(lambda _: varied_tables(tables, random), 0.15)] * 6,
+        *[(synthetic, 0.1)] * 12,
+    ]
     for number in count():
-        if number % 15 == 4:
+        if number % 50 == 4:
             apart = _apart(invented(number), random)
             task, solved = unrelated(apart, apart, random)
+            task = replace(task, seeds=task.seeds[:0]) if random.random() < 0.5 else task
         else:
-            real = named if number % 10 == 0 else records[number // 20 % 2]
-            solved = damaged(real if number % 20 in (0, 5, 10) else invented(number), random)
-            task = seeded(solved, random)
-        if min(solved.source.entities, solved.target.entities) > 1:
-            yield replace(task, seeds=task.seeds[:0]) if random.random() < 0.5 else task, solved
+            make, seeding = makers[number * 7 % len(makers)]
+            solved = make(number)
+            task = Task(solved.source, solved.target, solved.links[:0])
+            if random.random() < seeding and len(solved.links) > 5:
+                task = seeded(solved, random)
+        if min(solved.source.entities, solved.target.entities):
+            yield task, solved
 
 
 def _apart(solved: Solved, random: np.random.Generator, spared: float = 0) -> Solved:

@@ -17,21 +17,28 @@ import numpy as np
 import torch
 import typer
 
-from kgalign.arrays import Floats, thinned
+from kgalign.arrays import thinned
 from kgalign.evaluation.damage import Solved
 from kgalign.evaluation.episodes import literal_episodes, structure_episodes
-from kgalign.matching.fitting import DanglingLesson, Fitter, matching_lesson
+from kgalign.matching.fitting import DanglingLesson, Fitter, Lesson, matching_lesson
+from kgalign.matching.job_model import FITTED_FEATURES
+from kgalign.matching.network import Network
 from kgalign.matching.prevalence import FIRST_GUESS, RANGE
 from kgalign.matching.rounds import SEED_CREDIT, Matching
 from kgalign.matching.schedule import schedule
-from kgalign.matching.scorer import Scorer, pair_features
+from kgalign.matching.scorer import Scorer
+from kgalign.matching.scoring import pair_features
 from kgalign.matching.starting import start
 from kgalign.matching.strictness import CHARGE, lacking
 from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.shipped import WEIGHTS
+from kgalign.signals.features import Features
+from kgalign.signals.literals import evidence as literals
+from kgalign.signals.structure import signal as structure
 from kgalign.task import Pairs, Task
 
 MOST_NODES, MOST_SEEDS = 3000, 600
+FIRST_STEPS = 150
 OFTEN_MISLED = 300
 """A wary scorer is mostly told a wrong prevalence where there are fewer seeds than this."""
 
@@ -39,40 +46,67 @@ OFTEN_MISLED = 300
 @dataclass(frozen=True)
 class Course:
     tasks: Callable[[Path, np.random.Generator], Iterator[tuple[Task, Solved]]]
+    features: tuple[str, ...]
+    """Those that the network of pairs reads."""
     sizes: tuple[int, int]
     episodes: int
     steps: int
     """Of training, after each episode."""
+    batch: int = 1
+    """The lessons in each step."""
+    untaught: int = 1
+    """So many episodes are played by FIRST_SCORER, and set the scales of the features."""
+    told: int | None = None
+    """After so many episodes the scorer estimates the prevalence, where until then it was told."""
 
 
+_WITH_LITERALS = (*structure.FEATURES, *literals.FEATURES, *FITTED_FEATURES)
 COURSES = {
-    "structure": Course(structure_episodes, (56, 28), 720, 36),
-    "few_seeds": Course(partial(structure_episodes, wary=True), (56, 28), 720, 30),
-    "literals": Course(literal_episodes, (64, 32), 240, 24),
+    "structure": Course(structure_episodes, structure.FEATURES, (56, 28), 720, 36),
+    "few_seeds": Course(
+        partial(structure_episodes, wary=True), structure.FEATURES, (56, 28), 720, 30
+    ),
+    "literals": Course(literal_episodes, _WITH_LITERALS, (64, 32), 1200, 4, 8, 40, 150),
 }
+FIRST_SCORER = Scorer(
+    Network.linear({"shared": 4, "name_likeness": 8, "description_likeness": 8}, -4),
+    Network.linear({}, 0),
+)
 
 
 class Pupil:
     """The two networks of a scorer, while they learn."""
 
-    def __init__(self, sizes: tuple[int, int], random: np.random.Generator) -> None:
-        self.fitters: dict[str, Fitter] = {}
-        self._sizes, self._random = sizes, random
+    def __init__(self, course: Course, random: np.random.Generator) -> None:
+        self._course, self._random = course, random
+        self._fitters: dict[str, Fitter] = {}
+        self._new: dict[str, list[tuple[Features, Lesson]]] = {"pairs": [], "dangling": []}
 
     def scorer(self) -> Scorer:
-        def by_shared_neighbours(features: Floats) -> Floats:
-            return 3 * features[:, 0] - 4
+        if not self._fitters:
+            return FIRST_SCORER
+        return Scorer(**{part: fitter.network() for part, fitter in self._fitters.items()})  # type: ignore[arg-type]
 
-        pairs = self.fitters["pairs"].network() if self.fitters else by_shared_neighbours
-        return Scorer(pairs, pairs)
+    def study(self, rate: float) -> float:
+        """Train on all lessons so far, and give the mean loss on pairs."""
+        course, steps = self._course, self._course.steps
+        if not self._fitters:
+            pairs, nodes = ([features for features, _ in new] for new in self._new.values())
+            self._fitters["pairs"] = Fitter(course.features, pairs, course.sizes)
+            self._fitters["dangling"] = Fitter(nodes[0].names, nodes, (24, 12))
+            steps = FIRST_STEPS
+        for part, new in self._new.items():
+            while new:
+                self._fitters[part].add(*new.pop())
+        self._fitters["dangling"].train(steps, rate / 2, course.batch)
+        return self._fitters["pairs"].train(steps, rate, course.batch)
 
     def watch(self, matching: Matching, solved: Solved) -> None:
         """Keep the last round as lessons."""
-        kept = matching.all_evidence()
         truth = np.full(solved.source.nodes, -1)
         truth[solved.links[:, 0]] = solved.links[:, 1]
         # Most pairs are plainly wrong. A sample of those stands for them all.
-        chance = np.clip(matching.probability / 0.06, 0.012 if len(matching.pairs) > 5000 else 1, 1)
+        chance = np.clip(matching.probability / 0.06, max(0.012, 600 / len(matching.pairs)), 1)
         chance[truth[matching.pairs.source] == matching.pairs.target] = 1
         rows = np.flatnonzero(self._random.random(len(chance)) < chance)
         # Some seeds too, with their credit, so that the scorer can tell the wrong ones.
@@ -81,13 +115,8 @@ class Pupil:
             matching.seeds[thinned(np.arange(len(matching.seeds)), MOST_SEEDS)],
         )
         offset = np.concatenate([-np.log(chance[rows]), np.full(len(lists[1]), SEED_CREDIT)])
-        features = np.concatenate(
-            [
-                block.copy()
-                for some in lists
-                for _, block in pair_features(kept.evidence, some, range(len(some)))
-            ]
-        )
+        described = [pair_features(matching.evidence.parts, some) for some in lists]
+        features = Features(described[0].names, np.concatenate([each.values for each in described]))
         pairs = Pairs(
             np.concatenate([some.source for some in lists]),
             np.concatenate([some.target for some in lists]),
@@ -97,24 +126,19 @@ class Pupil:
             pairs,
             truth[pairs.source] == pairs.target,
             *judged,
-            offset - CHARGE * lacking(features, kept),
+            offset - CHARGE * lacking(features),
         )
-        self._fitter("pairs", features, self._sizes).add(features, lesson)
+        self._new["pairs"].append((matching.scorer.inputs(features), lesson))
 
         for i, prevalence in enumerate(matching.prevalence):
             result, dangles = matching.outcome(i), np.ones(len(judged[i]), np.bool_)
             dangles[solved.links[:, i]] = False
             nodes = np.flatnonzero(prevalence.is_open & (judged[i] | _mostly(judged[i])))
             nodes = self._random.permutation(nodes)[:MOST_NODES]
-            features = result.features(kept.evidence, slice(0, len(dangles)))[nodes]
-            if len(nodes) > 1:
+            features = result.features(matching.evidence, slice(0, len(dangles))).rows(nodes)
+            if len(nodes):
                 truths = (torch.from_numpy(a[nodes]) for a in (1 - result.found, dangles))
-                self._fitter("dangling", features, (24, 12)).add(features, DanglingLesson(*truths))
-
-    def _fitter(self, name: str, features: Floats, sizes: tuple[int, int]) -> Fitter:
-        if name not in self.fitters:
-            self.fitters[name] = Fitter(features, sizes)
-        return self.fitters[name]
+                self._new["dangling"].append((features, DanglingLesson(*truths)))
 
 
 def _mostly(judged: np.ndarray) -> bool:
@@ -157,28 +181,33 @@ def refit(
     if name not in COURSES:
         raise typer.BadParameter(f"The scorers are {', '.join(COURSES)}.")
     random, course = np.random.default_rng(1), COURSES[name]
-    pupil, episodes, steps = Pupil(course.sizes, random), episodes or course.episodes, course.steps
+    pupil, episodes = Pupil(course, random), episodes or course.episodes
     for number, (task, solved) in enumerate(islice(course.tasks(data, random), episodes)):
-        begun = start(task, EvidenceSettings(random_seed=number, name_meanings="never"))
+        settings = EvidenceSettings(random_seed=number, name_meanings="never")
+        begun = start(task, settings, scorer=pupil.scorer())
         if begun.scorer != name and {begun.scorer, name} != {"structure", "few_seeds"}:
             continue
-        matching, scorer = begun.matching, pupil.scorer()
-        _tell_prevalence(matching, solved, random, name == "few_seeds")
+        matching, estimates = begun.matching, course.told is not None and number > course.told
+        if not estimates:
+            _tell_prevalence(matching, solved, random, name == "few_seeds")
         scarce = len(task.seeds) + len(matching.pairs) < 0.03 * task.source.nodes
+        slow = scarce and len(task.source.triples)
         rounds = (
-            2 if number < 2 else int(random.integers(9, 14) if scarce else random.integers(4, 8))
+            2 if number < course.untaught else int(random.integers(*(9, 14) if slow else (4, 8)))
         )
         watched = {random.integers(rounds), rounds - 1}
         for played, (plan, _) in enumerate(schedule(matching, rounds, 10)):
-            matching.play(scorer, plan)
-            if played in watched and len(matching.pairs) > 2:
+            matching.play(plan)
+            if played in watched and len(matching.pairs):
                 pupil.watch(matching, solved)
-        rate = 0.01 * (1 - number / episodes) + 0.0003
-        loss = pupil.fitters["pairs"].train(steps * (5 if number < 2 else 1), rate)
-        pupil.fitters["dangling"].train(steps, rate / 2)
-        typer.echo(f"episode {number + 1} of {episodes}: loss {loss:.3f}", err=True)
-    for part, fitter in pupil.fitters.items():
-        fitter.network().save(out / f"{name}_{part}.npz")
+            if estimates and played and not plan.optimism:
+                matching.take_stock()
+        if number + 1 >= min(course.untaught, episodes):
+            loss = pupil.study(0.01 * (1 - number / episodes) + 0.0003)
+            typer.echo(f"episode {number + 1} of {episodes}: loss {loss:.3f}", err=True)
+    scorer = pupil.scorer()
+    scorer.pairs.save(out / f"{name}_pairs.npz")
+    scorer.dangling.save(out / f"{name}_dangling.npz")
 
 
 if __name__ == "__main__":

@@ -97,7 +97,8 @@ def _attribute(count: int, pool: list[str], random: Random) -> list[str]:
     return [texts[int(len(texts) * random.random() ** 2)] for _ in range(count)]
 
 
-def _worded(graph: Graph, columns: dict[str, list[str]]) -> Graph:
+def with_columns(graph: Graph, columns: dict[str, list[str]]) -> Graph:
+    """Replace the literals by columns with a value, or an empty text, for each node."""
     values = text([value for column in columns.values() for value in column])
     present = np.flatnonzero([value != "" for column in columns.values() for value in column])
     attribute, node = np.divmod(present, graph.nodes)
@@ -132,7 +133,7 @@ def reworded(solved: Solved, pool: list[str], seed: int) -> Solved:
             columns[attribute] = [
                 noise(values[number], values, random) for number in numbers.tolist()
             ]
-        worded.append(_worded(graph, columns))
+        worded.append(with_columns(graph, columns))
     source, target = worded
     if random.random() < 0.15:
         source = _nested(source, random)

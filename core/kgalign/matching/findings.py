@@ -6,7 +6,8 @@ import numpy as np
 
 from kgalign.explaining.paths import path_names
 from kgalign.matching.rounds import Matching
-from kgalign.signals.literals.signal import LiteralEvidence
+from kgalign.signals.literals.comparison import Compared
+from kgalign.signals.literals.values.value_types import TYPES
 from kgalign.signals.structure.agreement import correspondences
 from kgalign.signals.structure.signal import StructureEvidence
 from kgalign.summary import AttributeCorrespondence, DoubtfulSeed, RelationCorrespondence
@@ -34,17 +35,19 @@ def relations(task: Task, structure: StructureEvidence) -> list[RelationCorrespo
     ]
 
 
-def _attributes(task: Task, literals: LiteralEvidence) -> list[AttributeCorrespondence]:
-    fields = literals.fields
-    depth = literals.source.depth[fields.source] + literals.target.depth[fields.target]
+def _attributes(task: Task, given: Compared) -> list[AttributeCorrespondence]:
+    fields, weights = given.fields, given.weights
+    depth = given.source.depth[fields.source] + given.target.depth[fields.target]
     return [
         AttributeCorrespondence(
-            source=path_names(task.source, literals.source, fields.source[field]),
-            target=path_names(task.target, literals.target, fields.target[field]),
-            compared=int(fields.compared[field]),
-            agreement=round(float(fields.agreed[field] / fields.compared[field]), 3),
+            source=path_names(task.source, given.source, fields.source[field]),
+            target=path_names(task.target, given.target, fields.target[field]),
+            type=TYPES[fields.type[field]],
+            compared=round(float(weights.compared[field])),
+            agreement=round(float(weights.agreed[field] / max(weights.compared[field], 1e-6)), 3),
+            weight=round(float(weights.typical[field]), 2),
         )
-        for field in np.lexsort((-fields.agreed, depth))
+        for field in np.lexsort((-weights.typical, depth))
     ]
 
 
@@ -68,13 +71,12 @@ def _diagnosis(task: Task, structure: StructureEvidence, has_literals: bool) -> 
 
 
 def findings(task: Task, matching: Matching) -> dict[str, Any]:
-    evidence = matching.all_evidence()
-    structure, literals = evidence.structure, evidence.literals
+    structure, literals = matching.evidence.structure, matching.evidence.literals
     belief, seeds = matching.seed_belief, matching.seeds
     doubtful = np.argsort(belief, kind="stable")[: min(np.count_nonzero(belief < 0.5), MOST_SEEDS)]
     return {
         "relations": relations(task, structure),
-        "attributes": _attributes(task, literals) if literals else [],
+        "attributes": _attributes(task, literals.compared) if literals else [],
         "diagnosis": _diagnosis(task, structure, bool(literals)),
         "doubtful_seeds": [
             DoubtfulSeed(

@@ -1,6 +1,6 @@
 """Fitting a Network, with torch. Only the commands that refit shipped weights import this."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, cast
 
@@ -9,16 +9,18 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from kgalign.arrays import Flags, Floats
+from kgalign.arrays import Flags, Floats, thinned
 from kgalign.matching.assignment import LOG_ODDS_RANGE, SWEEPS
-from kgalign.matching.network import UNROLL, Network
+from kgalign.matching.network import Network
+from kgalign.signals.features import Features
 from kgalign.task import Pairs
 
 
 class Lesson(Protocol):
     """The truth about some rows of features."""
 
-    def loss(self, log_odds: Tensor) -> Tensor: ...
+    def losses(self, log_odds: Tensor) -> Tensor:
+        """Give a loss for each thing that is known."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,7 @@ class MatchingLesson:
     """Flags the judged sources none of whose candidates is right."""
     target_alone: Tensor
 
-    def loss(self, log_odds: Tensor) -> Tensor:
+    def losses(self, log_odds: Tensor) -> Tensor:
         odds = (log_odds + self.offset).clamp(*LOG_ODDS_RANGE).double().exp()
 
         def total(values: Tensor, index: Tensor, size: int) -> Tensor:
@@ -52,7 +54,7 @@ class MatchingLesson:
             1 / bids[self.target_alone],
         ]
         # The floor keeps the odd mistake in the truth from dominating.
-        return -(torch.cat(chances) + 1e-4).log().mean()
+        return -(torch.cat(chances) + 1e-4).log()
 
 
 def matching_lesson(
@@ -92,9 +94,9 @@ class DanglingLesson:
     left_over: Tensor
     dangles: Tensor
 
-    def loss(self, log_odds: Tensor) -> Tensor:
+    def losses(self, log_odds: Tensor) -> Tensor:
         chance = self.left_over * log_odds.sigmoid()
-        return -(torch.where(self.dangles, chance, 1 - chance) + 1e-3).log().mean()
+        return -(torch.where(self.dangles, chance, 1 - chance) + 1e-3).log()
 
 
 def _squashed(values: Tensor) -> Tensor:
@@ -103,11 +105,19 @@ def _squashed(values: Tensor) -> Tensor:
 
 
 class Fitter:
-    """Learns from a growing list of lessons. `sample` is typical features, to set their scales."""
+    """Learns from a growing list of lessons. `samples` are typical features, to set their scales."""
 
-    def __init__(self, sample: Floats, sizes: tuple[int, int] = (48, 24)) -> None:
+    def __init__(
+        self, names: Sequence[str], samples: list[Features], sizes: tuple[int, int]
+    ) -> None:
         torch.manual_seed(0)
-        self._random = np.random.default_rng(0)
+        self._names, self._random = list(names), np.random.default_rng(0)
+        sample = np.concatenate(
+            [
+                each.rows(thinned(np.arange(len(each.values)), 2000)).select(names)
+                for each in samples
+            ]
+        )
         values = torch.from_numpy(sample)
         typical = values.abs().where(values != 0, torch.nan).nanmedian(0).values
         self._scale = 1 / typical.nan_to_num(1).clamp(min=0.05)
@@ -125,17 +135,24 @@ class Fitter:
         self._layers = layers
         self._lessons: list[tuple[Tensor, Lesson]] = []
 
-    def add(self, features: Floats, lesson: Lesson) -> None:
-        inputs = (_squashed(torch.from_numpy(features) * self._scale) - self._mean) / self._spread
+    def add(self, features: Features, lesson: Lesson) -> None:
+        values = torch.from_numpy(features.select(self._names))
+        inputs = (_squashed(values * self._scale) - self._mean) / self._spread
         self._lessons.append((inputs.half(), lesson))
 
-    def train(self, steps: int, rate: float) -> float:
-        """Take steps on lessons drawn at random, and give the mean loss."""
+    def train(self, steps: int, rate: float, batch: int = 1) -> float:
+        """Take steps on `batch` lessons each, drawn at random, and give the mean loss."""
         self._optimiser.param_groups[0]["lr"] = rate
         total = 0.0
         for _ in range(steps):
-            inputs, lesson = self._lessons[self._random.integers(len(self._lessons))]
-            loss = lesson.loss(self._log_odds(inputs.float()))
+            drawn = [
+                self._lessons[i] for i in self._random.integers(len(self._lessons), size=batch)
+            ]
+            losses = [lesson.losses(self._log_odds(inputs.float())) for inputs, lesson in drawn]
+            # A lesson counts by the root of its size, so that large tasks do not drown small ones.
+            shares = [max(len(each), 1) ** 0.5 for each in losses]
+            parts = [each.sum() / share for each, share in zip(losses, shares, strict=True)]
+            loss = torch.stack(parts).sum() / sum(shares)
             self._optimiser.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(self._parameters, 1)
@@ -155,16 +172,15 @@ class Fitter:
         """The weights so far, with the inputs' standardisation folded in."""
         one, two, last = cast(Iterable[nn.Linear], self._averaged.module.children())
         features = len(self._scale)
-        padding = (0, -features % UNROLL)
         first = one.weight / self._spread
         direct = last.weight[0, :features] / self._spread
         arrays = (
             self._scale,
-            nn.functional.pad(first, padding),
+            first,
             one.bias - first @ self._mean,
             two.weight,
             two.bias,
-            torch.cat([nn.functional.pad(direct, padding), last.weight[0, features:]]),
+            torch.cat([direct, last.weight[0, features:]]),
             last.bias - direct @ self._mean,
         )
-        return Network(*(array.detach().numpy().copy() for array in arrays))
+        return Network(self._names, *(array.detach().numpy().copy() for array in arrays))

@@ -1,13 +1,15 @@
 """A small neural network that turns features into log-odds, without torch."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from kgalign.arrays import Floats
+from kgalign.arrays import Floats, Indices
 from kgalign.compute import aligned_zeros, inline, kernel
+from kgalign.signals.features import Features
 
 TILE = 128
 """Rows evaluated at once: few enough that every layer's values stay in the fastest cache."""
@@ -44,6 +46,7 @@ def _layer(weights: Floats, bias: Floats, inputs: Floats, outputs: Floats) -> No
 @kernel
 def _evaluate(
     features: Floats,
+    columns: Indices,
     scale: Floats,
     first: Floats,
     first_bias: Floats,
@@ -57,9 +60,9 @@ def _evaluate(
     for base in range(0, len(features), TILE):
         rows = min(TILE, len(features) - base)
         for row in range(rows):
-            for i in range(features.shape[1]):
-                work[i, row] = features[base + row, i]
-        for i in range(features.shape[1]):
+            for i in range(len(columns)):
+                work[i, row] = features[base + row, columns[i]]
+        for i in range(len(columns)):
             line, factor = work[i], scale[i]
             for row in range(len(line)):
                 value = line[row] * factor
@@ -82,35 +85,52 @@ class Network:
     would, at a fraction of its cost.
     """
 
+    names: Sequence[str]
+    """The features that it reads. One that it is not given counts as 0."""
     scale: Floats
     """(features,)"""
     first: Floats
-    """(first size, features rounded up to a multiple of UNROLL)"""
+    """(first size, features)"""
     first_bias: Floats
     second: Floats
     """(second size, first size)"""
     second_bias: Floats
     last: Floats
-    """(rounded-up features + first size + second size,)"""
+    """(features + first size + second size,)"""
     last_bias: Floats
     """(1,)"""
 
     @classmethod
+    def linear(cls, weights: Mapping[str, float], bias: float) -> Self:
+        """Make a network that only adds up its squashed inputs, times their weights."""
+        shapes = (UNROLL, len(weights)), UNROLL, (UNROLL, UNROLL), UNROLL
+        hidden = (np.zeros(shape, np.float32) for shape in shapes)
+        last = np.array([*weights.values(), *[0] * 2 * UNROLL], np.float32)
+        first, first_bias, second, second_bias = hidden
+        scale, last_bias = np.ones(len(weights), np.float32), np.full(1, bias, np.float32)
+        return cls(list(weights), scale, first, first_bias, second, second_bias, last, last_bias)
+
+    @classmethod
     def load(cls, path: Path) -> Self:
         with np.load(path) as arrays:
-            return cls(**arrays)
+            return cls(**{**arrays, "names": arrays["names"].tolist()})
 
     def save(self, path: Path) -> None:
         np.savez(path, **vars(self))
 
-    def __call__(self, features: Floats) -> Floats:
-        """(rows, features) to (rows,) log-odds."""
-        if features.shape[1] != len(self.scale):
-            raise ValueError(f"Fitted on {len(self.scale)} features, given {features.shape[1]}.")
-        log_odds = np.full(len(features), self.last_bias[0], np.float32)
-        layers = self.first, self.first_bias, self.second, self.second_bias, self.last
-        work = aligned_zeros((len(self.last), TILE), np.float32)
-        _evaluate(np.ascontiguousarray(features, np.float32), self.scale, *layers, work, log_odds)
+    def __call__(self, features: Features) -> Floats:
+        """(rows,) log-odds."""
+        places = features.places(self.names)
+        given = np.flatnonzero(places >= 0)
+        # The padding repeats an input's weights, but multiplies them by 0.
+        inputs = np.append(given, np.zeros(-len(given) % UNROLL, np.int64))
+        first = self.first.take(inputs, axis=1)
+        last = np.concatenate([self.last[inputs], self.last[self.first.shape[1] :]])
+        layers = first, self.first_bias, self.second, self.second_bias, last
+        values = np.ascontiguousarray(features.values, np.float32)
+        log_odds = np.full(len(values), self.last_bias[0], np.float32)
+        work = aligned_zeros((len(last), TILE), np.float32)
+        _evaluate(values, places[given], self.scale[given], *layers, work, log_odds)
         return log_odds
 
 

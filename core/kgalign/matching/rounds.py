@@ -1,18 +1,21 @@
 """Matching in rounds: each round's likely pairs are evidence in the next."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from kgalign.answer import SIDES
 from kgalign.arrays import Flags, Floats, Offsets
+from kgalign.matching.adaptation import adapted
 from kgalign.matching.assignment import assign
 from kgalign.matching.network import logistic
 from kgalign.matching.prevalence import Prevalence, revised, seed_share
-from kgalign.matching.scorer import Outcome, Scorer, dangling_if_unmatched, outcome, score_pairs
+from kgalign.matching.scorer import Scorer
+from kgalign.matching.scoring import Outcome, dangling_if_unmatched, outcome, score_pairs
 from kgalign.signals.registry import AllEvidence
-from kgalign.signals.signal import KNOWN, Advice, Evidence, Likely, Plan, Signal
-from kgalign.task import Pairs, Reviewed
+from kgalign.signals.signal import KNOWN, Advice, Constraint, Likely, Plan, Sample, Signal
+from kgalign.task import Beliefs, Pairs, Reviewed
 from kgalign.threads import in_parallel
 
 LIKELY = 0.05
@@ -24,68 +27,100 @@ SETTLED = 0.98
 ANCHOR_BELIEF = 0.85
 SEED_CREDIT = np.float32(11)
 """What being given as a seed adds to a pair's log-odds, when the seed is checked."""
+NO_CANDIDATES = Plan(keep=0, least=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """All that stays the same from round to round."""
+
+    seeds: Pairs
+    signals: dict[str, Signal]
+    scorer: Scorer
+    """The shipped one."""
+    prevalence: list[Prevalence]
+    """The first guess, for each side."""
+    anchors: Pairs
+    """Pairs to start from beside the seeds."""
+    rivals: Sample
+    constraints: list[Constraint]
+    reviewed: Reviewed | None
+
+    def allowed(self, pairs: Pairs) -> Pairs:
+        for constraint in self.constraints:
+            pairs = pairs[constraint.allows(pairs)]
+        return pairs
 
 
 class Matching:
     """The state between rounds. Arrays of pairs are about `pairs`, which holds no seed node."""
 
-    def __init__(
-        self,
-        seeds: Pairs,
-        anchors: Pairs,
-        signals: dict[str, Signal],
-        prevalence: list[Prevalence],
-        reviewed: Reviewed | None = None,
-    ) -> None:
-        self.seeds, self.signals = seeds, signals
-        self._anchors, self._first_guess, self._reviewed = anchors, prevalence, reviewed
+    evidence: AllEvidence
+    """The last round's."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.seeds = setup, setup.seeds
         self.restart()
 
     def restart(self) -> None:
-        self.adopt(self._anchors, np.full(len(self._anchors), ANCHOR_BELIEF, np.float32))
-        self.prevalence = list(self._first_guess)
+        anchors = self.setup.allowed(self.setup.anchors)
+        self.adopt(anchors, np.full(len(anchors), ANCHOR_BELIEF, np.float32))
+        self.scorer, self.prevalence = self.setup.scorer, list(self.setup.prevalence)
         self.seed_belief = np.ones(len(self.seeds), np.float32)
         """How far each seed is trusted as evidence for its neighbours."""
-        self.evidence: dict[str, Evidence] = {}
         self.dangling: list[Floats] = []
         """(nodes,) for each side, the chance of no counterpart if no candidate is right."""
+        self._fresh = True
 
     def adopt(self, pairs: Pairs, probability: Floats) -> None:
         """Go on from beliefs that were reached some other way."""
         self.pairs, self.probability = pairs, probability
         self.log_odds, self.support = np.zeros_like(probability), np.ones_like(probability)
 
-    def _look(self, plan: Plan, *more: Offsets) -> Pairs:
-        """Renew the evidence, and give the next candidates."""
-        likely = self.likely(plan.thorough)
-        kept = self.pairs[np.flatnonzero(self.probability > WORTH_KEEPING)]
-        keys, self.evidence = [kept.keys(), *more], {}
-        for name, signal in self.signals.items():
-            self.evidence[name], proposed = signal.look(likely, plan)
-            keys += proposed
-        pairs = Pairs.of_keys(keys)
-        return pairs[self._reviewed.allows(pairs)] if self._reviewed else pairs
+    def resume(self, beliefs: Beliefs) -> None:
+        """Take up finished beliefs, and give them evidence."""
+        rows = beliefs.probability > LIKELY
+        self.adopt(beliefs.pairs[rows], beliefs.probability[rows])
+        for i, chance in enumerate((beliefs.source_dangling, beliefs.target_dangling)):
+            side, dangling = self.prevalence[i], chance * (1 - self.outcome(i).found)
+            self.prevalence[i] = side.counted(side.count((1 - dangling) * side.is_open))
+        # The evidence depends on the pairs' support, which can only be had from evidence.
+        self.update_evidence(NO_CANDIDATES)
+        self.support = score_pairs(self.scorer, self.evidence, self.pairs)[1]
+        self.update_evidence(NO_CANDIDATES)
 
-    def play(self, scorer: Scorer, plan: Plan, *advice: Advice) -> None:
-        self.pairs = self._look(plan, *(each.candidates for each in advice))
-        self.log_odds, self.support = score_pairs(scorer, self.evidence, self.pairs)
+    def update_evidence(self, plan: Plan) -> list[Offsets]:
+        """Renew the evidence and the job's model from the likely pairs, and give new candidates."""
+        likely, keys = self.likely(plan.thorough), []
+        # The last round's evidence goes first, so that the two are never in memory together.
+        vars(self).pop("evidence", None)
+        parts: dict[str, Any] = {}
+        for name, signal in self.setup.signals.items():
+            parts[name], proposed = signal.look(likely, plan)
+            keys += proposed
+        self.evidence, self._fresh = AllEvidence(**parts), False
+        setup = self.setup
+        self.scorer = adapted(self.scorer, self.evidence, setup.rivals, likely, setup.reviewed)
+        return keys
+
+    def play(self, plan: Plan, *advice: Advice) -> None:
+        kept = self.pairs[np.flatnonzero(self.probability > WORTH_KEEPING)]
+        keys = [kept.keys(), *(each.candidates for each in advice), *self.update_evidence(plan)]
+        self.pairs = self.setup.allowed(Pairs.of_keys(keys))
+        del keys
+        self.log_odds, self.support = score_pairs(self.scorer, self.evidence, self.pairs)
         for each in advice:
             self.log_odds += each.log_odds(self.pairs)
         sizes = (len(side.band) for side in self.prevalence)
         self.probability = assign(self.pairs, self.log_odds + np.float32(plan.optimism), *sizes)
 
-    def all_evidence(self) -> AllEvidence:
-        """The last round's, with each signal's own type."""
-        parts: dict[str, Any] = self.evidence
-        return AllEvidence(**parts)
-
     def outcome(self, i: int) -> Outcome:
         nodes = len(self.prevalence[i].band)
         return outcome(SIDES[i], nodes, self.pairs, self.log_odds, self.probability)
 
-    def take_stock(self, scorer: Scorer) -> None:
+    def take_stock(self) -> None:
         """Judge who dangles after the last round, and from that how much has a counterpart."""
-        seed_log_odds = score_pairs(scorer, self.evidence, self.seeds)[0]
+        seed_log_odds = score_pairs(self.scorer, self.evidence, self.seeds)[0]
         self.seed_belief = logistic(seed_log_odds + SEED_CREDIT)
         matched = np.flatnonzero(self.probability > 0.5)
         source, target = self.prevalence
@@ -98,7 +133,7 @@ class Matching:
 
         def judge(i: int) -> tuple[Floats, Prevalence]:
             result = self.outcome(i)
-            chance = dangling_if_unmatched(scorer, [*self.evidence.values()], result)
+            chance = dangling_if_unmatched(self.scorer, self.evidence, result)
             return chance, revised(self.prevalence[i], chance * (1 - result.found), sample)
 
         self.dangling, self.prevalence = map(list, zip(*in_parallel(judge, (0, 1)), strict=True))
@@ -121,5 +156,5 @@ class Matching:
             len(self.seeds),
             (self.prevalence[0].log_odds(), self.prevalence[1].log_odds()),
             self._available(thorough),
-            fresh=not self.evidence,
+            fresh=self._fresh,
         )

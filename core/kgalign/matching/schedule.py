@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from kgalign.matching.prevalence import Prevalence
 from kgalign.matching.rounds import Matching
 from kgalign.signals.signal import Plan
 
@@ -25,22 +26,22 @@ def schedule(matching: Matching, rounds: int | None, top_k: int) -> Iterator[tup
 
     The caller plays each plan before asking for the next.
     """
-
-    scarce = _belief(matching) < enough(matching)
+    can_spread = all(side.degree.any() for side in matching.prevalence)
+    scarce = can_spread and _belief(matching) < enough(matching.prevalence)
     last = replace(LAST, keep=max(LAST.keep, top_k), least=max(LAST.least, top_k))
     done = 0.0
     for plan, done in _plans(matching, rounds and rounds - 1, scarce):
         yield plan, done
-    if scarce and not rounds and (matching.probability > 0.5).sum() < enough(matching):
+    if scarce and not rounds and (matching.probability > 0.5).sum() < enough(matching.prevalence):
         # Boldness led nowhere, and what little it found may only be confirming itself.
         matching.restart()
         yield from ((plan, done) for plan, _ in _plans(matching, None, False))
     yield last, done + (1 - done) / (1 + LAST_COST)
 
 
-def enough(matching: Matching) -> float:
+def enough(prevalence: list[Prevalence]) -> float:
     """The fewest matches that spread without optimism."""
-    return SCARCE * min(int(side.is_open.sum()) for side in matching.prevalence)
+    return SCARCE * min(int(side.is_open.sum()) for side in prevalence)
 
 
 def _belief(matching: Matching) -> float:

@@ -7,31 +7,26 @@ their texts say otherwise.
 
 import numpy as np
 
+from kgalign.answer import SIDES
 from kgalign.arrays import Floats
-from kgalign.signals.literals import signal as literals
-from kgalign.signals.registry import AllEvidence
-from kgalign.signals.structure import signal as structure
+from kgalign.signals.features import Features
 
 LENIENT, STRICT = 0.8, 0.97
 """The shares of recurring edges at which the charge begins, and at which it is whole."""
 CHARGE, DOUBT = 15.0, 5
 """In log-odds, for lacking everything; and the surprise that is imagined to have been explained."""
 
-_FEATURES = (*structure.FEATURES, *literals.FEATURES)
-_RECURRENCE, _LACKED, _EXPLAINED = (
-    [_FEATURES.index(f"{side}_{name}") for side in ("source", "target")]
-    for name in ("recurrence", "expected_neighbours", "explained")
-)
-_LIKENESS = [_FEATURES.index(f"{view}_likeness") for view in literals.VIEWS]
+
+def _of_both(features: Features, name: str) -> Floats:
+    return features.select([f"{side}_{name}" for side in SIDES])
 
 
-def lacking(features: Floats, evidence: AllEvidence) -> Floats | float:
-    """The share of the charge that each of some pairs of one round is to pay."""
-    recurrence = float(features[:1, _RECURRENCE].min(initial=STRICT))
+def lacking(features: Features) -> Floats | float:
+    """Give the share of the charge that each of some pairs of one round is to pay."""
+    recurrence = float(_of_both(features.rows(slice(1)), "recurrence").min(initial=STRICT))
     if recurrence <= LENIENT:
         return 0.0
-    lacked, explained = (features[:, columns].sum(axis=1) for columns in (_LACKED, _EXPLAINED))
-    share: Floats = lacked / (lacked + explained + DOUBT)
-    if evidence.literals:
-        share *= 1 - features[:, _LIKENESS].max(axis=1)
+    lacked = _of_both(features, "expected_neighbours").sum(axis=1)
+    share: Floats = lacked / (lacked + _of_both(features, "explained").sum(axis=1) + DOUBT)
+    share *= 1 - features.select(["name_likeness", "description_likeness"]).max(axis=1)
     return share * np.float32((recurrence - LENIENT) / (STRICT - LENIENT))

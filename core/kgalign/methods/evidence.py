@@ -3,15 +3,18 @@
 from dataclasses import replace
 
 from kgalign.errors import InputError
-from kgalign.explaining.keeping import keep
+from kgalign.flattening import flat
 from kgalign.matching.findings import findings, relations
+from kgalign.matching.rounds import Matching
 from kgalign.matching.schedule import schedule
-from kgalign.matching.scorer import shipped_scorer
+from kgalign.matching.scorer import Scorer
 from kgalign.matching.starting import Start, start
 from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.progress import Listener, Progress
-from kgalign.signals.structure.signal import Structure
+from kgalign.settings import Settings
 from kgalign.task import Beliefs, Task
+
+STRUCTURE_ALONE = EvidenceSettings(names=False, literals=False, shared_ids="ignore")
 
 
 def run(task: Task, settings: EvidenceSettings, listener: Listener) -> Beliefs:
@@ -26,12 +29,12 @@ def play(task: Task, settings: EvidenceSettings, listener: Listener) -> Start:
             " from. Give a few known links, or add labels to both graphs.",
             part="seeds",
         )
-    matching, scorer = begun.matching, shipped_scorer(begun.scorer)
+    matching = begun.matching
     for number, (plan, done) in enumerate(schedule(matching, settings.rounds, settings.top_k), 1):
         listener(Progress("matching", 0.08 + 0.87 * done, {"round": number}))
-        matching.play(scorer, plan)
+        matching.play(plan)
         if plan.thorough or (number > 1 and not plan.optimism):
-            matching.take_stock(scorer)
+            matching.take_stock()
     return begun
 
 
@@ -47,20 +50,35 @@ def conclude(task: Task, played: Start) -> Beliefs:
         matching.probability,
         matching.dangling[0],
         matching.dangling[1],
-        evidence=keep(shipped_scorer(played.scorer).pairs, matching.evidence),
+        scorer=flat("scorer", matching.scorer),
+        evidence=flat("evidence", matching.evidence),
         findings={"method": "evidence", "signals": played.signals, **found},
         warnings=(doubts,) * bool(found["doubtful_seeds"]),
     )
 
 
+def resume(
+    task: Task, beliefs: Beliefs, settings: Settings, scorer: Scorer | None = None
+) -> Matching:
+    """Build the evidence for beliefs that were reached earlier, or by a method that has none.
+
+    The sentence encoder is left out, since that would take far longer than all the rest.
+    """
+    own = settings if isinstance(settings, EvidenceSettings) else STRUCTURE_ALONE
+    matching = start(
+        task, own.model_copy(update={"name_meanings": "never"}), scorer=scorer
+    ).matching
+    matching.resume(beliefs)
+    return matching
+
+
 def with_evidence(task: Task, beliefs: Beliefs) -> Beliefs:
     """Another method's beliefs, with what the structure says of its matches, to explain them by."""
-    settings = EvidenceSettings(names=False, literals=False, shared_ids="ignore")
-    begun = start(task, settings)
-    begun.matching.adopt(beliefs.pairs, beliefs.probability)
-    signal = begun.matching.signals["structure"]
-    assert isinstance(signal, Structure)
-    structure = signal.evidence(begun.matching.likely())
-    found = {"relations": relations(task, structure), "signals": ["embeddings"]}
-    evidence = keep(shipped_scorer(begun.scorer).pairs, {"structure": structure})
-    return replace(beliefs, evidence=evidence, findings={**found, **beliefs.findings})
+    matching = resume(task, beliefs, STRUCTURE_ALONE)
+    found = {"relations": relations(task, matching.evidence.structure), "signals": ["embeddings"]}
+    return replace(
+        beliefs,
+        scorer=flat("scorer", matching.scorer),
+        evidence=flat("evidence", matching.evidence),
+        findings={**found, **beliefs.findings},
+    )

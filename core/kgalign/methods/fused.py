@@ -7,7 +7,6 @@ import numpy as np
 from kgalign.arrays import Floats, Offsets
 from kgalign.matching.rounds import Matching
 from kgalign.matching.schedule import LAST
-from kgalign.matching.scorer import shipped_scorer
 from kgalign.matching.starting import Start
 from kgalign.methods import evidence
 from kgalign.methods.fused_settings import FusedSettings
@@ -67,7 +66,7 @@ def run(task: Task, settings: FusedSettings, listener: Listener) -> Beliefs:
 
 def refine(task: Task, played: Start, settings: FusedSettings, listener: Listener) -> Beliefs:
     """Train on the seeds and the sure matches, then play on with the embeddings' advice."""
-    matching, scorer = played.matching, shipped_scorer(played.scorer)
+    matching = played.matching
     sure = matching.pairs[matching.probability > SURE]
     if "structure" not in played.signals or not len(sure) + len(task.seeds):
         beliefs = evidence.conclude(task, played)
@@ -80,8 +79,8 @@ def refine(task: Task, played: Start, settings: FusedSettings, listener: Listene
     listener(Progress("searching", 0.9))
     advice = Embeddings(embedded.source, embedded.target, matching, settings)
     for _ in range(ROUNDS):
-        matching.play(scorer, replace(LAST, keep=max(LAST.keep, settings.top_k)), advice)
-    matching.take_stock(scorer)
+        matching.play(replace(LAST, keep=max(LAST.keep, settings.top_k)), advice)
+    matching.take_stock()
     beliefs = evidence.conclude(task, played)
     return replace(
         beliefs,

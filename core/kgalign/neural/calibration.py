@@ -12,7 +12,8 @@ from kgalign.answer import SIDES
 from kgalign.arrays import Flags, Floats
 from kgalign.matching.network import logistic
 from kgalign.matching.prevalence import Prevalence, first_guess, revised
-from kgalign.matching.scorer import Scorer, outcome, shipped_scorer
+from kgalign.matching.scorer import Scorer, shipped_scorer
+from kgalign.matching.scoring import outcome
 from kgalign.neural.comparing import Comparison, Embedded, among, probabilities
 from kgalign.neural.counting import SeedCount
 from kgalign.search.csls import among_best, csls
@@ -22,6 +23,7 @@ from kgalign.signals.embeddings import (
     embedding_features,
     with_prevalence,
 )
+from kgalign.signals.features import Features
 from kgalign.task import Pairs
 
 SCORED = 10
@@ -54,7 +56,7 @@ class Weighing:
     probability: Floats
     found: Floats
     """(nodes,) the sum of the candidates' probabilities."""
-    node_features: Floats
+    node_features: Features
 
     def dangling(self, scorer: Scorer) -> Floats:
         return logistic(scorer.dangling(self.node_features))
@@ -85,7 +87,7 @@ def calibrate(
     return Calibration(log_odds, dangling, trusted)
 
 
-def scored_features(embedded: Embedded, comparison: Comparison) -> tuple[Flags, Floats]:
+def scored_features(embedded: Embedded, comparison: Comparison) -> tuple[Flags, Features]:
     """Which pairs the scorer sees, and their features."""
     pairs = comparison.pairs
     scored = among_best(pairs, csls(pairs, comparison.similarity, NEAREST), SCORED)
@@ -110,7 +112,11 @@ def first_guesses(embedded: Embedded) -> list[Prevalence]:
 
 
 def weigh(
-    scorer: Scorer, embedded: Embedded, pairs: Pairs, features: Floats, prevalence: list[Prevalence]
+    scorer: Scorer,
+    embedded: Embedded,
+    pairs: Pairs,
+    features: Features,
+    prevalence: list[Prevalence],
 ) -> Weighing:
     graph = embedded.graph
     log_odds = scorer.pairs(with_prevalence(features, pairs, prevalence))

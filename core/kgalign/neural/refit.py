@@ -12,7 +12,7 @@ from typing import Any, cast
 import numpy as np
 import torch
 
-from kgalign.arrays import Flags, Floats
+from kgalign.arrays import Flags
 from kgalign.evaluation.damage import Solved, read_solved
 from kgalign.formats.reading import read_links
 from kgalign.graph.resolve import resolve_links
@@ -26,6 +26,7 @@ from kgalign.neural.learning import TURN_SEARCH_K, learn
 from kgalign.neural.settings import NeuralSettings
 from kgalign.shipped import WEIGHTS
 from kgalign.signals.embeddings import with_prevalence
+from kgalign.signals.features import Features
 from kgalign.task import Pairs, Task
 
 SINGLE_TURNS: list[tuple[str, dict[str, Any]]] = [
@@ -54,7 +55,7 @@ class Example:
 
     embedded: Embedded
     pairs: Pairs
-    features: Floats
+    features: Features
     prevalence: list[Prevalence]
     right: Flags
     """(pairs,)"""
@@ -104,8 +105,8 @@ def examples(solved: Solved, embedded: Embedded, comparison: Comparison) -> Iter
 def fit(known: list[Example], effort: int) -> None:
     random = np.random.default_rng(0)
 
-    def taught(lessons: list[tuple[Floats, Any]], name: str) -> Any:
-        fitter = Fitter(np.concatenate([features[::10] for features, _ in lessons]), (24, 12))
+    def taught(lessons: list[tuple[Features, Any]], name: str) -> Any:
+        fitter = Fitter(lessons[0][0].names, [features for features, _ in lessons], (24, 12))
         for lesson in lessons:
             fitter.add(*lesson)
         for steps, rate in SCHEDULE:
@@ -118,25 +119,25 @@ def fit(known: list[Example], effort: int) -> None:
     shipped_scorer.cache_clear()
 
 
-def _pair_lesson(example: Example, random: np.random.Generator) -> tuple[Floats, Any]:
+def _pair_lesson(example: Example, random: np.random.Generator) -> tuple[Features, Any]:
     # Most pairs trail far behind a rival at both ends. A sample of those stands for them all.
-    lead = example.features[:, 3]
+    lead = example.features.column("higher_scaled_margin")
     chance = np.where(example.right, 1, np.exp(3 * lead.clip(-1, 0))).astype(np.float32)
     rows = random.random(len(chance)) < chance
     pairs, judged = example.pairs[rows], example.judged
     lesson = matching_lesson(pairs, example.right[rows], judged, judged, -np.log(chance[rows]))
-    return with_prevalence(example.features[rows], pairs, example.prevalence), lesson
+    return with_prevalence(example.features.rows(rows), pairs, example.prevalence), lesson
 
 
 def _dangling_lesson(
     example: Example, scorer: Scorer, random: np.random.Generator
-) -> tuple[Floats, Any]:
+) -> tuple[Features, Any]:
     """Nodes without a link are taken to dangle, as they are in the prevalence."""
     weighing = weigh(scorer, example.embedded, example.pairs, example.features, example.prevalence)
     is_open = np.concatenate([side.is_open for side in example.prevalence])
     nodes = random.permutation(np.flatnonzero(is_open))[:MOST_NODES]
     truths = (torch.from_numpy(values[nodes]) for values in (1 - weighing.found, ~example.linked))
-    return weighing.node_features[nodes], DanglingLesson(*truths)
+    return weighing.node_features.rows(nodes), DanglingLesson(*truths)
 
 
 def main() -> None:

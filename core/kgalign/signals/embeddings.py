@@ -1,13 +1,16 @@
 """Log-odds from the similarity of embeddings, by features that mean the same for any model."""
 
+from typing import Any
+
 import numpy as np
 
 from kgalign.arrays import Flags, Floats, Indices
 from kgalign.matching.prevalence import Prevalence
-from kgalign.matching.scorer import HOPELESS
+from kgalign.matching.scoring import HOPELESS
 from kgalign.neural.joint import JointGraph
 from kgalign.search.csls import best_scores, csls, mean_score
 from kgalign.search.sinkhorn import sparse_sinkhorn
+from kgalign.signals.features import Features
 from kgalign.task import Pairs
 
 NEAREST = 10
@@ -16,8 +19,8 @@ SHARPNESS, SINKHORN_ROUNDS = 6.0, 10
 
 def embedding_features(
     graph: JointGraph, seeds: Indices, pairs: Pairs, similarity: Floats, trained: Flags
-) -> Floats:
-    """(pairs, 20) for pairs and seeds of the joint graph.
+) -> Features:
+    """Describe some pairs of the joint graph.
 
     `trained` flags the pairs that were trained on without being seeds, and so look alike whether
     they are right or not. Differences are in units of the typical lead of a nearest neighbour.
@@ -39,41 +42,50 @@ def embedding_features(
         lead: Floats = np.clip((score - rival) / unit, -8, 8)
         return lead
 
-    sides = [
-        [
-            margin(node, similarity, top),
-            margin(node, scaled, best_scores(node, scaled, 2)),
-            (similarity - mean[node]) / unit,
-            (top[node, 0] - mean[node]) / unit,
-            (mean[node] - np.median(mean[node])) / unit,
-            np.log1p(graph.degree[node]),
-            np.log1p(seed_edges[node]),
-            np.bincount(node, trained)[node],
-        ]
+    source, target = (
+        {
+            "margin": margin(node, similarity, top),
+            "scaled_margin": margin(node, scaled, best_scores(node, scaled, 2)),
+            "lead": (similarity - mean[node]) / unit,
+            "best_lead": (top[node, 0] - mean[node]) / unit,
+            "hubness": (mean[node] - np.median(mean[node])) / unit,
+            "log_degree": np.log1p(graph.degree[node]),
+            "log_seed_edges": np.log1p(seed_edges[node]),
+            "trained_pairs": np.bincount(node, trained)[node],
+        }
         for node, top, mean in zip(ends, best, means, strict=True)
-    ]
-    # The two ends enter as their lower and higher value, so swapping the graphs changes nothing.
-    columns = [f(*pair) for pair in zip(*sides, strict=True) for f in (np.minimum, np.maximum)]
-    columns += [
-        sparse_sinkhorn(pairs, SHARPNESS * scaled / unit, SINKHORN_ROUNDS).clip(min=-20),
-        np.abs(np.log1p(graph.degree[pairs.source]) - np.log1p(graph.degree[pairs.target])),
-        trained,
-        np.full(len(pairs), trained.any()),
-    ]
-    return np.stack(columns, axis=1, dtype=np.float32)
+    )
+    of_the_pair = {
+        "sinkhorn": sparse_sinkhorn(pairs, SHARPNESS * scaled / unit, SINKHORN_ROUNDS).clip(
+            min=-20
+        ),
+        "degree_gap": np.abs(source["log_degree"] - target["log_degree"]),
+        "trained": trained,
+        "any_trained": trained.any(),
+    }
+    return Features.of(_either_way(source, target) | of_the_pair)
 
 
-def with_prevalence(features: Floats, pairs: Pairs, prevalence: list[Prevalence]) -> Floats:
-    """(pairs, 22) with the lower and higher prior log-odds that the ends have a counterpart."""
+def _either_way(source: dict[str, Any], target: dict[str, Any]) -> dict[str, Any]:
+    """The two ends enter as their lower and higher value, so swapping the graphs changes nothing."""
+    return {
+        f"{end}_{name}": choose(source[name], target[name])
+        for name in source
+        for end, choose in (("lower", np.minimum), ("higher", np.maximum))
+    }
+
+
+def with_prevalence(features: Features, pairs: Pairs, prevalence: list[Prevalence]) -> Features:
+    """Add the prior log-odds that the pairs' ends have a counterpart."""
     prior = np.concatenate([side.log_odds() for side in prevalence])
-    ends = prior[pairs.source], prior[pairs.target]
-    return np.column_stack([features, np.minimum(*ends), np.maximum(*ends)])
+    ends = {"prevalence": prior[pairs.source]}, {"prevalence": prior[pairs.target]}
+    return features.beside(Features.of(_either_way(*ends)))
 
 
 def dangling_features(
     graph: JointGraph, prevalence: list[Prevalence], found: Floats, best: Floats
-) -> Floats:
-    """(nodes, 9) from each node's total probability and its best candidate's log-odds.
+) -> Features:
+    """Describe each node, given its total probability and its best candidate's log-odds.
 
     A node that went unmatched among matched neighbours is likelier to dangle than one in a region
     where nothing was found.
@@ -90,12 +102,17 @@ def dangling_features(
         left = 1 - side.count(own) / (side.count(side.is_open) + 1)
         dangling = ((1 - side.share) / left).clip(0.02, 0.98)
         implied.append(np.log(dangling / (1 - dangling))[side.band])
-    columns = [
-        np.concatenate([side.log_odds() for side in prevalence]),
-        np.concatenate(implied),
-        found,
-        best - HOPELESS,
-        *map(np.log1p, (degree, seed_edges, matched_edges)),
-        *(edges / degree.clip(min=1) for edges in (seed_edges, matched_edges)),
-    ]
-    return np.stack(columns, axis=1, dtype=np.float32)
+    edges = {"seed_edges": seed_edges, "matched_edges": matched_edges}
+    return Features.of(
+        {
+            "prevalence": np.concatenate([side.log_odds() for side in prevalence]),
+            "implied_dangling": np.concatenate(implied),
+            "found": found,
+            "best": best - HOPELESS,
+            **{
+                f"log_{name}": np.log1p(count)
+                for name, count in {"degree": degree, **edges}.items()
+            },
+            **{f"{name}_share": count / degree.clip(min=1) for name, count in edges.items()},
+        }
+    )

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from kgalign.arrays import Indices
 from kgalign.matching.prevalence import Prevalence
 from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.progress import Listener
-from kgalign.signals.signal import Signal
+from kgalign.signals.columns import ColumnRules
+from kgalign.signals.signal import Constraint, Sample, Signal
 from kgalign.signals.structure.layout import Layout
 from kgalign.task import Pairs, Task
 
@@ -17,6 +19,9 @@ class Ground:
     task: Task
     settings: EvidenceSettings
     listener: Listener
+    rules: ColumnRules
+    edges: list[Indices]
+    """For each side, the triples whose relations are not ignored."""
     layouts: tuple[Layout, Layout]
     seeds: Pairs
     prevalence: list[Prevalence]
@@ -32,6 +37,9 @@ class Opening:
     """The ground's, with the nodes that only this signal describes now open."""
     anchors: Pairs | None = None
     """One-to-one pairs to start from beside the seeds. The last signal that has any decides."""
+    rivals: Sample | None = None
+    """Likely-looking pairs, for the job's model to tell the matches from. The last signal decides."""
+    constraints: tuple[Constraint, ...] = ()
 
 
 Opener: TypeAlias = Callable[[Ground], Opening | None]

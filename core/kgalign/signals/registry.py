@@ -3,17 +3,14 @@
 from dataclasses import dataclass
 from typing import Annotated, get_args, get_type_hints
 
-from kgalign.signals.literals.signal import LiteralEvidence
+from kgalign.signals.literals.evidence import LiteralEvidence
 from kgalign.signals.signal import Evidence
 from kgalign.signals.structure.signal import StructureEvidence
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AllEvidence:
-    """A field for each signal, in the order of the features: its evidence, and its `Opener`.
-
-    A field that is added must allow None, which is what alignments stored without it get.
-    """
+    """A round's evidence has a field for each signal, annotated with where its `Opener` is."""
 
     structure: Annotated[StructureEvidence, "kgalign.signals.structure.signal:open_structure"]
     literals: Annotated[
@@ -21,7 +18,7 @@ class AllEvidence:
     ] = None
 
     @property
-    def evidence(self) -> list[Evidence]:
+    def parts(self) -> list[Evidence]:
         return [part for name in OPENERS if (part := getattr(self, name))]
 
 

@@ -2,7 +2,7 @@
 
 Each round, a *signal* looks at the matches so far and gives *evidence*: arrays from which it can
 propose candidates and describe any pair. Evidence is made of named tuples of arrays, so that it can
-be stored with a job and explain its pairs later.
+be sent to other workers, and cached to explain a job's pairs.
 """
 
 from collections.abc import Callable, Mapping
@@ -11,6 +11,7 @@ from typing import Protocol, TypeAlias
 
 from kgalign.answer import Side
 from kgalign.arrays import Flags, Floats, Indices, Offsets
+from kgalign.signals.features import Features
 from kgalign.task import Pairs
 
 KNOWN = 1e3
@@ -54,17 +55,34 @@ class Plan:
     """Whether every node looks for candidates, however settled it is."""
 
 
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Some pairs, drawn from many."""
+
+    pairs: Pairs
+    weight: Floats
+    """(pairs,) how many each stands for."""
+
+
+class Constraint(Protocol):
+    def allows(self, pairs: Pairs) -> Flags:
+        """Flag the pairs that may be matches."""
+
+
 class Evidence(Protocol):
     def names(self) -> tuple[str, ...]:
-        """Of the pair features."""
+        """Name the pair features, in the order in which the writer fills them in."""
+
+    def adaptive(self) -> tuple[str, ...]:
+        """Name the features that each job weighs for itself. These need no shipped weights."""
 
     def kinds(self) -> Mapping[str, tuple[str, ...]]:
         """The features that an explanation shows as one step, by the step's name."""
 
     def writer(self) -> Writer: ...
 
-    def node_features(self, side: Side, nodes: slice) -> list[Floats]:
-        """Columns that bear on whether these nodes dangle: (nodes, some), or (some,) for all."""
+    def node_features(self, side: Side, nodes: slice) -> Features:
+        """Give the features that bear on whether these nodes dangle."""
 
 
 class Signal(Protocol):

@@ -1,153 +1,159 @@
-"""The two graphs' literals, read once: names, records and their texts' vectors."""
+"""The two graphs' literals, read once: typed values, each node's record, and their vectors."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgalign.arrays import Flags
-from kgalign.graph.graph import Graph
-from kgalign.graph.labels import label_ranks
-from kgalign.graph.text import text
-from kgalign.methods.evidence_settings import EvidenceSettings
-from kgalign.signals.literals.grams import Vectors, vectorise
-from kgalign.signals.literals.identifiers import names_in_ids, shared_iris
-from kgalign.signals.literals.records import Facts, Records, joined_facts, records
-from kgalign.signals.literals.spelling import canonical, foreign_share
-from kgalign.signals.structure.layout import Layout
-from kgalign.sorting import offsets, sorted_order
-from kgalign.task import Pairs, Task
+from kgalign.arrays import Codes, Doubles, Flags, Floats, Indices, Offsets, thinned
+from kgalign.graph.text import buffers, joined, text
+from kgalign.signals.literals.grams import TextVectors, Vectors, vectorise
+from kgalign.signals.literals.identifiers import shared_iris
+from kgalign.signals.literals.node_vectors import NodeTexts, node_vectors
+from kgalign.signals.literals.own_facts import OwnFacts, own_facts
+from kgalign.signals.literals.records import CLASS_PATH, Facts, Records, joined_facts, records
+from kgalign.signals.literals.spelling import FOREIGN_LETTER, share_matching, squashed
+from kgalign.signals.literals.values import value_types
+from kgalign.signals.literals.values.cells import Cells
+from kgalign.signals.opening import Ground
+from kgalign.sorting import offsets
+from kgalign.task import Pairs
 from kgalign.threads import in_parallel
 
 SAMPLE = 2000
 
 
+class Values(NamedTuple):
+    """The distinct texts of both graphs' facts."""
+
+    grams: TextVectors
+    type: Codes
+    """(texts,) a position in `value_types.TYPES`."""
+    position: Doubles
+    """(texts, 3) for numbers, dates and coordinates."""
+    key: Indices
+    """(texts,) the same for texts that are equal but for separators and leading zeros."""
+    letter_start: Offsets
+    """(texts + 1,)"""
+    letters: Codes
+    """The bytes of the texts without those separators and zeros."""
+
+
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """Vectors of nodes have the source's rows and then the target's."""
+    """Arrays of nodes have the source's rows and then the target's."""
 
     source: Records
     target: Records
-    values: Vectors
-    """A row for each text."""
+    values: Values
     names: Vectors
     written_names: pa.Array
     """A row for each node: one of its names as written, or null."""
     descriptions: Vectors
+    """Of all a node's texts. The rows are empty where the graphs have nothing but names."""
+    totals: Floats
+    """(nodes, 2, GRAM_CLASSES) as `node_vectors` gives them, for all a node's texts."""
     twins: Pairs
     """Nodes with the same IRI."""
     scripts_differ: bool
 
 
-@dataclass(frozen=True, eq=False)
-class _Own:
-    facts: Facts
-    is_name: Flags
-    """(facts,)"""
-    texts: pa.Array
-    paths: int
-    """The graph's attributes, and one more for the endings of ids."""
-    written_names: pa.Array
+def _values(sides: list[OwnFacts], iris: int, nodes: int) -> tuple[Values, Flags, list[Indices]]:
+    """Give the values, the grams that both graphs have, and for each side every cell's text.
 
-
-def _own(graph: Graph, settings: EvidenceSettings) -> _Own:
-    facts, texts = Facts(*graph.literals.T), graph.values
-    is_label, written = label_ranks(graph.attributes) >= 0, graph.labels
-    facts = facts[np.where(is_label, settings.names, settings.literals)[facts.path]]
-    if settings.names:
-        nodes, endings = names_in_ids(graph, written.is_null().to_numpy(zero_copy_only=False))
-        path = np.full(len(nodes), len(is_label), np.int32)
-        facts = joined_facts(
-            facts, Facts(nodes, path, np.arange(len(nodes), dtype=np.int32) + len(texts))
-        )
-        texts = pa.concat_arrays([texts, endings])
-        written = pc.replace_with_mask(
-            written, np.bincount(nodes, minlength=graph.nodes) > 0, endings
-        )
-    is_name = np.append(is_label, True)[facts.path]
-    return _Own(facts, is_name, texts, len(is_label) + 1, written)
-
-
-def _node_vectors(spellings: pa.Array, task: Task, parts: list[Facts], letters: bool) -> Vectors:
-    """Each of `parts` gives its facts' depths in place of their paths."""
-    facts = joined_facts(
-        parts[0], Facts(parts[1].node + task.source.nodes, parts[1].path, parts[1].text)
+    A cell that says nothing gets -1. The last `iris` texts stand for shared IRIs. They have no
+    letters, so that they are either equal or wholly unlike.
+    """
+    source, target = (side.cells for side in sides)
+    cells = Cells(
+        np.concatenate([source.column, target.column + len(sides[0].is_name)], dtype=np.int32),
+        pa.concat_arrays([source.written, target.written]),
+        np.concatenate([source.count, target.count]),
     )
-    facts = facts[sorted_order(facts.node, facts.path)]
-    start = offsets(facts.node, task.source.nodes + task.target.nodes)
-    return vectorise(spellings, start, facts.text, facts.path, letters=letters)
+    in_source = np.arange(len(cells)) < len(source)
+    typed = value_types.type_cells(cells, in_source)
+    encoded = joined(typed.spelling, "\0", typed.original_letters).dictionary_encode()
+    number, texts = encoded.indices.to_numpy(), len(encoded.dictionary)
+    # Where one spelling is a quantity in one column and a word in another, it is a quantity.
+    cell, by_type = np.empty(texts, np.int64), np.argsort(typed.type, kind="stable")
+    cell[number[by_type]] = by_type
+
+    spellings = pa.concat_arrays([typed.spelling.take(cell), text([""] * iris)])
+    letters = squashed(spellings)
+    keys = joined(letters[:texts], typed.original_letters.take(cell)).dictionary_encode()
+    key = np.concatenate([keys.indices.to_numpy(), texts + np.arange(iris)], dtype=np.int32)
+    kind = np.pad(typed.type[cell], (0, iris), constant_values=value_types.CODE)
+    letter_start, data = buffers(letters)
+    size = np.diff(letter_start)
+    long_integer = (kind == value_types.NUMBER) & (size > 4)
+    long_integer &= pc.ascii_is_decimal(letters).to_numpy(zero_copy_only=False)
+
+    uses = [np.bincount(number, cells.count * side, len(key)) for side in (in_source, ~in_source)]
+    by_letters = (kind <= value_types.CODE) | long_integer
+    grams, findable = vectorise(spellings, by_letters, np.array(uses, np.float32), nodes)
+    position = np.pad(typed.position[cell], ((0, iris), (0, 0)))
+    values = Values(grams, kind, position, key, letter_start, data.copy())
+    return values, findable, np.split(np.where(size[number] > 0, number, -1), [len(source)])
 
 
-def read_corpus(
-    task: Task, layouts: tuple[Layout, Layout], settings: EvidenceSettings
-) -> Corpus | None:
-    """None if the graphs have no literals and no ids that could be compared."""
-    graphs = task.source, task.target
-    sides = in_parallel(lambda graph: _own(graph, settings), graphs)
+def _node_texts(source: Records, target: Records, *, only_names: bool) -> NodeTexts:
+    nodes, texts, depths, first = [], [], [], 0
+    for side in (source, target):
+        counts = np.diff(side.start)
+        rows = side.is_name[side.path] if only_names else slice(None)
+        nodes.append(np.repeat(np.arange(len(counts), dtype=np.int32) + first, counts)[rows])
+        texts.append(side.text[rows])
+        depths.append(side.depth[side.path[rows]])
+        first += len(counts)
+    return NodeTexts(offsets(np.concatenate(nodes), first), *map(np.concatenate, (texts, depths)))
+
+
+def read_corpus(ground: Ground) -> Corpus | None:
+    """Give None if the graphs have no literals and no ids that could be compared."""
+    graphs, settings = (ground.task.source, ground.task.target), ground.settings
+    ignored = ground.rules.ignored_attributes
+    sides = in_parallel(
+        lambda i: own_facts(graphs[i], settings, ignored[i], ground.edges[i]), (0, 1)
+    )
     nothing = np.zeros(0, np.int32)
     *twins, hosts = (
         shared_iris(*graphs) if settings.shared_ids != "ignore" else (nothing, nothing, text([]))
     )
-    if not (len(hosts) or all(len(side.facts) for side in sides)):
+    if not (len(hosts) or all(side.has_literals for side in sides)):
         return None
+    values, findable, text_of = _values(sides, len(hosts), graphs[0].nodes + graphs[1].nodes)
+    host = hosts.dictionary_encode()
+    iri_texts = np.arange(len(values.key) - len(hosts), len(values.key), dtype=np.int32)
 
-    samples = [side.texts.take(side.facts.text[:: 1 + len(side.facts) // SAMPLE]) for side in sides]
-    scripts_differ = abs(foreign_share(samples[0]) - foreign_share(samples[1])) > 0.15
-    spelled = in_parallel(lambda side: canonical(side.texts, transliterate=scripts_differ), sides)
-    encoded, host = pa.concat_arrays(spelled).dictionary_encode(), hosts.dictionary_encode()
-    numbers = np.split(encoded.indices.to_numpy(), [len(spelled[0])])
-    # A shared IRI is a text with no letters, so that it is either equal or wholly unlike.
-    spellings = pa.concat_arrays([encoded.dictionary, text([""] * len(hosts))])
-    said = pc.binary_length(spellings).to_numpy() > 0
-    iri_texts = np.arange(len(encoded.dictionary), len(spellings), dtype=np.int32)
+    def gather(i: int) -> Records:
+        side, more = sides[i], (0, len(host.dictionary))
+        facts = Facts(side.facts.node, side.facts.path, text_of[i][side.facts.text])
+        iris = Facts(twins[i], host.indices.to_numpy() + len(side.is_name), iri_texts)
+        own = joined_facts(facts[facts.text >= 0], iris)
+        passed_on = own.path < len(graphs[i].attributes) + CLASS_PATH
+        paths = np.pad(side.is_name, more), np.pad(side.longitude, more, constant_values=-1)
+        return records(own, *paths, passed_on, values.key, ground.layouts[i])
 
-    named = [
-        np.bincount(s.facts.node[s.is_name], minlength=g.nodes) > 0
-        for s, g in zip(sides, graphs, strict=True)
+    source, target = in_parallel(gather, (0, 1))
+    named, described = (_node_texts(source, target, only_names=only) for only in (True, False))
+    names, totals = node_vectors(named, values.grams, findable)
+    descriptions = Vectors(np.zeros_like(names.start), nothing, np.zeros(0, np.float32))
+    if len(described.text) > len(named.text):
+        descriptions, totals = node_vectors(described, values.grams, findable)
+    foreign = [
+        share_matching(side.cells.written.take(thinned(side.facts.text, SAMPLE)), FOREIGN_LETTER)
+        for side in sides
     ]
-    # Names have their own view, unless one graph lacks them: another attribute may hold them there.
-    names_apart = all(
-        2 * has.sum() > np.count_nonzero(np.bincount(side.facts.node))
-        for has, side in zip(named, sides, strict=True)
-    )
-    made, name_parts, described = [], [], []
-    for number, side in enumerate(sides):
-        facts = Facts(side.facts.node, side.facts.path, numbers[number][side.facts.text])
-        own_names = facts[side.is_name & said[facts.text]]
-        name_parts.append(Facts(own_names.node, np.zeros_like(own_names.path), own_names.text))
-        iris = Facts(twins[number], host.indices.to_numpy() + side.paths, iri_texts)
-        own = joined_facts(facts[said[facts.text]], iris)
-        is_name = np.append(side.is_name[said[facts.text]], np.zeros(len(iris), np.bool_))
-        record = records(
-            own,
-            side.paths + len(host.dictionary),
-            ~(is_name & names_apart),
-            said[own.text],
-            named[number],
-            layouts[number],
-        )
-        node = np.repeat(np.arange(graphs[number].nodes, dtype=np.int32), np.diff(record.start))
-        found = Facts(node, record.depth[record.path], record.text)[said[record.text]]
-        described.append(
-            joined_facts(found, name_parts[-1]) if len(found) and names_apart else found
-        )
-        made.append(record)
-
-    in_records = np.zeros(len(spellings), np.bool_)
-    in_records[made[0].text] = in_records[made[1].text] = True
-    texts = np.flatnonzero(in_records).astype(np.int32)
-    values = vectorise(
-        spellings, offsets(texts, len(spellings)), texts, np.zeros_like(texts), letters=True
-    )
-    terse = sum(map(len, described)) <= 3 * sum(np.count_nonzero(np.diff(r.start)) for r in made)
     return Corpus(
-        made[0],
-        made[1],
+        source,
+        target,
         values,
-        _node_vectors(spellings, task, name_parts, letters=True),
+        names,
         pa.concat_arrays([side.written_names for side in sides]),
-        _node_vectors(spellings, task, described, letters=bool(terse)),
+        descriptions,
+        totals,
         Pairs(*twins),
-        scripts_differ,
+        scripts_differ=abs(foreign[0] - foreign[1]) > 0.15,
     )

@@ -36,8 +36,17 @@ def names_in_ids(graph: Graph, unnamed: Flags) -> tuple[Indices, pa.Array]:
     # Nearly all of a lone id's namespace is itself, so it needs company to count as wordy.
     named = np.bincount(namespace, _wordy(endings)) > 0.6 * np.bincount(namespace) + 1
     rows = named[namespace]
-    spaced = pc.replace_substring_regex(endings.filter(rows), r"(\p{Ll})(\p{Lu})", r"\1 \2")
-    return nodes[rows], text([unquote(ending).replace("_", " ") for ending in spaced.to_pylist()])
+    return nodes[rows], _as_words(endings.filter(rows))
+
+
+def id_words(ids: pa.Array) -> pa.Array:
+    """Give the ending of each id as words."""
+    return _as_words(pc.extract_regex(ids, _PARTS).field("ending").fill_null(""))
+
+
+def _as_words(endings: pa.Array) -> pa.Array:
+    spaced = pc.replace_substring_regex(endings, r"(\p{Ll})(\p{Lu})", r"\1 \2")
+    return text([unquote(ending).replace("_", " ") for ending in spaced.to_pylist()])
 
 
 def shared_iris(source: Graph, target: Graph) -> tuple[Indices, Indices, pa.Array]:

@@ -21,6 +21,8 @@ LIKENESS_FEATURES = (
     "source_namesakes",
     "target_namesakes",
     "usual",
+    "source_crowding",
+    "target_crowding",
 )
 LEVELS = 64
 
@@ -36,6 +38,8 @@ class Likeness(NamedTuple):
     second: Floats
     namesakes: Floats
     """(rows,) how many nodes of the other graph all but tie for likest."""
+    crowding: Floats
+    """(rows,) the mean likeness of the third to the sixth likest."""
 
 
 MEANING_LENGTH = 400
@@ -101,6 +105,7 @@ def compare_texts(
             for column, row in ((4, x), (5, np.int32(y))):
                 rival = view.second[row] if value > view.best[row] - 1e-5 else view.best[row]
                 out[column], out[column + 2] = value - rival, view.namesakes[row]
+                out[column + 5] = view.crowding[row]
             out[8] = usual[min(int(value * LEVELS), LEVELS)]
 
 

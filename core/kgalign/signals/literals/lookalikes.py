@@ -15,6 +15,8 @@ from kgalign.task import Pairs
 from kgalign.threads import together
 
 SEARCHED, KEPT = 10, 5
+ALIKE = 0.4
+"""A pair that is less alike than this does not stand out, however far ahead of its rivals."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,9 @@ class Nodes:
 class Lookalikes:
     view: Likeness
     pairs: Pairs
-    """Of open nodes."""
+    """Each node with its likest open nodes. A seed is paired with its rivals, too."""
+    likeness: Floats
+    """(pairs,)"""
     outstanding: Pairs
     """One-to-one: those that read clearly more alike than either's next best."""
 
@@ -42,7 +46,7 @@ def lookalikes(
 ) -> Lookalikes:
     """`more` holds pairs found by other means."""
     rows, shift = len(nodes.is_open), nodes.shift
-    view = Likeness(vectors, meanings, *np.zeros((3, rows), np.float32))
+    view = Likeness(vectors, meanings, *np.zeros((4, rows), np.float32))
     worded = np.flatnonzero(present(view)).astype(np.int32)
     sources, targets = worded[worded < shift], worded[worded >= shift]
     forward, backward = together(
@@ -64,9 +68,9 @@ def lookalikes(
     for own, other in (ends, ends[::-1]):
         counted = np.flatnonzero(nodes.is_open[other] | is_seed)
         kept[counted[_rank(view, own[counted], value[counted])]] = True
-    kept &= nodes.is_open[ends[0]] & nodes.is_open[ends[1]]
     rival = np.maximum(view.second[ends[0]], view.second[ends[1]])
-    return Lookalikes(view, pairs[kept], pairs[kept & (value > 0.4) & (value > 1.1 * rival + 0.02)])
+    clear = nodes.is_open[ends[0]] & nodes.is_open[ends[1]] & (value > 1.1 * rival + 0.02)
+    return Lookalikes(view, pairs[kept], value[kept], pairs[kept & clear & (value > ALIKE)])
 
 
 def _rank(view: Likeness, row: Indices, value: Floats) -> Flags:
@@ -76,6 +80,8 @@ def _rank(view: Likeness, row: Indices, value: Floats) -> Flags:
     least = np.zeros_like(view.best)
     for place, scores in ((0, view.best), (1, view.second), (KEPT - 1, least)):
         scores[row[order[rank == place]]] = value[order[rank == place]]
+    crowd = order[(rank >= 2) & (rank < 6)]
+    view.crowding[:] += np.bincount(row[crowd], value[crowd], len(view.best)) / 4
     tied = value > 0.95 * view.best[row]
     view.namesakes[:] += np.bincount(row[tied], minlength=len(view.best))
     return tied | (value >= least[row])

@@ -13,7 +13,7 @@ from kgalign.signals.literals.blocking import likest
 from kgalign.signals.literals.corpus import Corpus
 from kgalign.signals.literals.likeness import MEANING_LENGTH
 from kgalign.signals.literals.lookalikes import SEARCHED
-from kgalign.signals.literals.overlap import cosines
+from kgalign.signals.literals.overlap import overlaps
 
 SAMPLE = 300
 ALIKE = 0.4
@@ -33,7 +33,7 @@ def wanted(corpus: Corpus, settings: EvidenceSettings) -> bool:
     few = thinned(few, SAMPLE)
     best = likest(corpus.names, few, many, SEARCHED)
     query = np.nonzero(best >= 0)[0]
-    alike = np.unique(query[cosines(corpus.names, few[query], best[best >= 0]) > ALIKE])
+    alike = np.unique(query[overlaps(corpus.names, few[query], best[best >= 0])[:, 0] > ALIKE])
     return corpus.scripts_differ or 2 * len(alike) < len(best)
 
 

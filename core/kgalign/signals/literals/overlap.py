@@ -12,10 +12,8 @@ from numpy.typing import NDArray
 from kgalign.arrays import Floats, Indices
 from kgalign.compute import ZERO, inline, kernel
 from kgalign.prefetch import prefetch
-from kgalign.signals.literals.grams import MOST_GRAMS, Vectors
+from kgalign.signals.literals.grams import MOST_GRAMS, SLOTS, Vectors
 from kgalign.threads import in_parallel, shares
-
-SLOTS = 8192
 
 
 class Noted(NamedTuple):
@@ -35,13 +33,13 @@ def nothing_noted() -> Noted:
 def _note(vectors: Vectors, row: int, noted: Noted) -> None:
     if noted.row[0] >= 0:
         for gram in vectors.gram[vectors.start[noted.row[0]] : vectors.start[noted.row[0] + 1]]:
-            slot = gram & SLOTS - 1
+            slot = gram >> 2 & SLOTS - 1
             while noted.place[slot]:
                 noted.place[slot] = 0
                 slot += 1
     noted.row[0] = row
     for place, gram in enumerate(vectors.gram[vectors.start[row] : vectors.start[row + 1]]):
-        slot = gram & SLOTS - 1
+        slot = gram >> 2 & SLOTS - 1
         while noted.place[slot]:
             slot += 1
         noted.place[slot] = place + 1
@@ -57,7 +55,7 @@ def overlap(
     cosine = left_covered = right_covered = ZERO
     before, first = vectors.start[left] - 1, vectors.start[right]
     for place, gram in enumerate(vectors.gram[first : vectors.start[right + 1]]):
-        slot = gram & SLOTS - 1
+        slot = gram >> 2 & SLOTS - 1
         while noted.place[slot]:
             if vectors.gram[before + noted.place[slot]] == gram:
                 u, v = vectors.weight[before + noted.place[slot]], vectors.weight[first + place]
@@ -80,17 +78,18 @@ def fetch_ahead(vectors: Vectors, rows: Indices, at: int, shift: int) -> None:
 
 
 @kernel
-def _cosines(vectors: Vectors, left: Indices, right: Indices, noted: Noted, out: Floats) -> None:
+def _overlaps(vectors: Vectors, left: Indices, right: Indices, noted: Noted, out: Floats) -> None:
     for pair in range(len(out)):
-        out[pair] = overlap(vectors, left[pair], right[pair], noted)[0]
+        out[pair, 0], out[pair, 1], out[pair, 2] = overlap(vectors, left[pair], right[pair], noted)
 
 
-def cosines(vectors: Vectors, left: Indices, right: Indices) -> Floats:
-    out = np.empty(len(left), np.float32)
+def overlaps(vectors: Vectors, left: Indices, right: Indices) -> Floats:
+    """(pairs, 3) what `overlap` gives for each pair of rows."""
+    out = np.empty((len(left), 3), np.float32)
 
     def work(share: tuple[int, int]) -> None:
         rows = slice(*share)
-        _cosines(vectors, left[rows], right[rows], nothing_noted(), out[rows])
+        _overlaps(vectors, left[rows], right[rows], nothing_noted(), out[rows])
 
     in_parallel(work, shares(len(out)))
     return out

@@ -10,9 +10,11 @@ from kgalign.packed import run_starts
 from kgalign.signals.structure.layout import Layout
 from kgalign.sorting import offsets, ranges, sorted_order
 
+ID_PATH, CLASS_PATH = range(2)
+"""After a graph's attributes come these two paths, and then one for each host of shared IRIs."""
 DEEPEST = 3
 MOST_FACTS = 64
-"""A node's facts; the nearest are kept."""
+"""The most facts that are kept of one node. The nearest come first."""
 MOST_SIBLINGS = 6
 """A relation that leads a node to more neighbours than this is not followed."""
 THOROUGHFARE = 16
@@ -54,6 +56,10 @@ class Records(NamedTuple):
     """(paths,) the first directed relation, or -1 for a bare attribute, which is its own path."""
     rest: Indices
     """(paths,) the path after that relation."""
+    is_name: Flags
+    """(paths,)"""
+    longitude: Indices
+    """(paths,) for a column of latitudes, the attribute that was joined to it; otherwise -1."""
 
 
 def _distinct(facts: Facts) -> Facts:
@@ -62,20 +68,22 @@ def _distinct(facts: Facts) -> Facts:
 
 
 def records(
-    own: Facts, attributes: int, kept_home: Flags, passed_on: Flags, named: Flags, graph: Layout
+    own: Facts, is_name: Flags, longitude: Indices, passed_on: Flags, key: Indices, graph: Layout
 ) -> Records:
-    """Of the rows of `own`, a node records those `kept_home`, and neighbours reach `passed_on`.
+    """Gather each node's `own` facts, and those `passed_on` by its neighbours.
 
     Two named nodes are things in their own right and exchange nothing: structure speaks for them.
+    Texts with the same `key` are equal. `is_name` and `longitude` are as in Records.
     """
-    nodes, sizes = len(named), np.diff(graph.member_start)
+    nodes, attributes, sizes = len(graph.degree), len(is_name), np.diff(graph.member_start)
+    named = np.bincount(own.node[is_name[own.path]], minlength=nodes) > 0
     node = np.repeat(np.repeat(np.arange(nodes), np.diff(graph.group_start)), sizes)
     followed = np.repeat(sizes <= MOST_SIBLINGS, sizes) & ~(named[node] & named[graph.member])
     node, neighbour = node[followed], graph.member[followed]
     step = np.repeat(graph.group_relation, sizes)[followed]
 
     depth, relation = np.zeros(attributes, np.int32), np.full(attributes, -1, np.int32)
-    rest, found, last = relation.copy(), [own[kept_home]], _distinct(own[passed_on])
+    rest, found, last = relation.copy(), [own], _distinct(own[passed_on])
     room = max(len(own), SPARE_FACTS)
     for hops in range(1, DEEPEST + 1):
         start = offsets(last.node, nodes)
@@ -100,12 +108,18 @@ def records(
 
     facts = _distinct(joined_facts(*found))
     holders = np.bincount(facts.path[run_starts(facts.node, facts.path)], minlength=len(depth))
-    order = sorted_order(facts.path, facts.text)
-    repeats = np.diff(run_starts(facts.path[order], facts.text[order]), append=len(order))
+    order = sorted_order(facts.path, key[facts.text])
+    repeats = np.diff(run_starts(facts.path[order], key[facts.text[order]]), append=len(order))
     share = np.empty(len(facts), np.float32)
     share[order] = np.repeat(repeats, repeats) / (holders[facts.path[order]] + 1)
     kept = np.arange(len(facts)) - offsets(facts.node, nodes)[facts.node] < MOST_FACTS
     facts = facts[kept]
-    return Records(
-        offsets(facts.node, nodes), facts.path, facts.text, share[kept], depth, relation, rest
+    reached = (0, len(depth) - attributes)
+    paths = (
+        depth,
+        relation,
+        rest,
+        np.pad(is_name, reached),
+        np.pad(longitude, reached, constant_values=-1),
     )
+    return Records(offsets(facts.node, nodes), facts.path, facts.text, share[kept], *paths)

@@ -1,152 +1,118 @@
-"""The literal signal: candidates and features from names, descriptions and fields."""
-
-from typing import NamedTuple
+"""The literal signal: candidates from names and descriptions, and fields learned from the matches."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kgalign.answer import Side
-from kgalign.arrays import Flags, Floats, Indices, Offsets
+from kgalign.arrays import Doubles, Flags, Floats, Indices, Offsets
+from kgalign.signals.literals.comparison import Compared
 from kgalign.signals.literals.corpus import Corpus
-from kgalign.signals.literals.fields import (
-    FIELD_FEATURES,
-    Compared,
-    Fields,
-    compare_fields,
-    learn_fields,
-)
-from kgalign.signals.literals.grams import Vectors
-from kgalign.signals.literals.likeness import (
-    LEVELS,
-    LIKENESS_FEATURES,
-    Likeness,
-    compare_texts,
-    usual_likeness,
-)
-from kgalign.signals.literals.lookalikes import Nodes, lookalikes
-from kgalign.signals.literals.overlap import nothing_noted
-from kgalign.signals.literals.records import Records
-from kgalign.signals.signal import Likely, Plan, Writer
+from kgalign.signals.literals.evidence import LiteralEvidence
+from kgalign.signals.literals.field_weights import chance_agreement, weigh_fields
+from kgalign.signals.literals.fields import no_weights
+from kgalign.signals.literals.likeness import usual_likeness
+from kgalign.signals.literals.lookalikes import Lookalikes, Nodes, lookalikes
+from kgalign.signals.literals.pairing import PathIndex, pair_columns
+from kgalign.signals.signal import Likely, Plan, Sample
 from kgalign.task import Pairs
 
-VIEWS = ("name", "description")
-FEATURES = (
-    *(f"{view}_{feature}" for view in VIEWS for feature in LIKENESS_FEATURES),
-    *FIELD_FEATURES,
-    *(f"usual_{view}_{figure}" for view in VIEWS for figure in ("low", "middle")),
-    "usual_fields_for",
-    *(f"{view}s_{degree}" for view in VIEWS for degree in ("alike", "equal")),
-    "anchored",
-    "log_nodes",
-)
-KINDS = {
-    "names": tuple(f"name_{name}" for name in LIKENESS_FEATURES),
-    "values": (*(f"description_{name}" for name in LIKENESS_FEATURES), *FIELD_FEATURES),
-}
 LARGEST = 4.3
 """The scorer was fitted on graphs of up to ten to this power nodes, and is told of no more."""
-SAMPLE = 4000
-"""Matches that the weights of fields and the usual likeness are learned from."""
-
-
-class LiteralEvidence(NamedTuple):
-    name: Likeness
-    description: Likeness
-    usual: Floats
-    """(VIEWS, LEVELS + 1) the share of matches that are less alike than each level."""
-    source: Records
-    target: Records
-    values: Vectors
-    fields: Fields
-    context: Floats
-
-    def names(self) -> tuple[str, ...]:
-        return FEATURES
-
-    def kinds(self) -> dict[str, tuple[str, ...]]:
-        return KINDS
-
-    def writer(self) -> Writer:
-        shift, width = len(self.source.start) - 1, len(LIKENESS_FEATURES)
-
-        def write(sources: Indices, targets: Indices, features: Floats) -> None:
-            for i, view in enumerate((self.name, self.description)):
-                columns = features[:, i * width : (i + 1) * width]
-                compare_texts(
-                    view, self.usual[i], sources, targets, shift, nothing_noted(), columns
-                )
-            self.weigh_fields(sources, targets, features[:, 2 * width : -len(self.context)])
-            features[:, -len(self.context) :] = self.context
-
-        return write
-
-    def weigh_fields(self, sources: Indices, targets: Indices, features: Floats) -> Floats:
-        """Write FIELD_FEATURES, and give each field's weight if there is one pair."""
-        weights = np.zeros(len(self.fields.source), np.float32)
-        given = Compared(self.source, self.target, self.values, self.fields)
-        best = np.empty((len(sources), 2), np.float32)
-        compare_fields(given, sources, targets, nothing_noted(), best, weights, features)
-        return weights
-
-    def node_features(self, side: Side, nodes: slice) -> list[Floats]:
-        shift = (side == "target") * (len(self.source.start) - 1)
-        rows = slice(nodes.start + shift, nodes.stop + shift)
-        start = (self.source if side == "source" else self.target).start
-        columns = [np.diff(start[nodes.start : nodes.stop + 1])]
-        for view, usual in zip((self.name, self.description), self.usual, strict=True):
-            best = view.best[rows]
-            has = np.diff(view.vectors.start[rows.start : rows.stop + 1]) > 0
-            level = np.minimum(best * LEVELS, LEVELS).astype(np.int32)
-            columns += [has, best, view.namesakes[rows], usual[level]]
-        return [np.stack(columns, axis=1, dtype=np.float32), self.context]
+MOST_MATCHES = 3000
+"""The most matches that the weights of fields and the usual likeness are learned from."""
+HARDEST = 1500
+"""So many of the likest pairs are all in the sample of rivals. The n-th after has a chance of this over n."""
+GROWTH = 1.5
+"""The columns are paired again when the matches have grown or shrunk by this factor."""
+BROAD_ROUNDS = 2
+"""In so many rounds at the start every lookalike is scored. Later it is only in a thorough round."""
 
 
 class Literals:
     def __init__(
-        self, corpus: Corpus, nodes: Nodes, meanings: NDArray[np.int8], near: list[Offsets]
+        self,
+        corpus: Corpus,
+        nodes: Nodes,
+        meanings: tuple[NDArray[np.int8], list[Offsets]],
+        fields: tuple[Offsets, Offsets],
     ) -> None:
-        """`meanings` has a row, perhaps empty, for each node; `near` holds its closest pairs."""
-        self.corpus, self._shift = corpus, nodes.shift
-        names = lookalikes(corpus.names, meanings, near, nodes)
-        texts = lookalikes(corpus.descriptions, np.zeros((len(meanings), 0), np.int8), [], nodes)
+        """`meanings` is what the function of that name gives, and `fields` what `pair_columns` is told."""
+        self._corpus, self._shift, self._told = corpus, np.int32(nodes.shift), fields
+        self._indexes = [PathIndex.of(corpus.source), PathIndex.of(corpus.target)]
+        names = lookalikes(corpus.names, *meanings, nodes)
+        texts = lookalikes(
+            corpus.descriptions, np.zeros((len(nodes.is_open), 0), np.int8), [], nodes
+        )
         self._views = names.view, texts.view
         is_open = np.split(nodes.is_open, [nodes.shift])
-        twins = corpus.twins[is_open[0][corpus.twins.source] & is_open[1][corpus.twins.target]]
-        lists = twins, names.pairs, texts.pairs
-        self.candidates = Pairs.of_keys([pairs.keys() for pairs in lists])
+        twins, *alike = (
+            pairs[is_open[0][pairs.source] & is_open[1][pairs.target]]
+            for pairs in (corpus.twins, names.pairs, texts.pairs)
+        )
+        self.candidates = Pairs.of_keys([pairs.keys() for pairs in (twins, *alike)])
         self.anchors = _first_come([texts.outstanding, names.outstanding, twins], is_open)
         """One-to-one pairs that the literals alone make likely: where matching starts."""
+        self.rivals = _sample([names, texts])
         # Unrelated graphs have lookalikes too, but few that are all but equal.
-        share = [
-            np.mean(view.best[nodes.is_open] > level) if nodes.is_open.any() else 0
+        smaller = min(is_open, key=np.count_nonzero) is is_open[1]
+        rows = np.flatnonzero(is_open[smaller]) + smaller * nodes.shift
+        shares = [
+            (view.best[rows] > level).sum() / max(len(rows), 1)
             for view in self._views
             for level in (0.6, 0.95)
         ]
-        smaller = min(int(flags.sum()) for flags in is_open)
-        size = min(np.log10(smaller + 1), LARGEST)
-        self._overall = np.array([*share, len(self.anchors) / (smaller + 1), size])
+        sizes = np.minimum(np.log10([flags.sum() + 1 for flags in is_open]), LARGEST)
+        self._overall = np.array([*shares, len(self.anchors) / (len(rows) + 1), *sizes])
+        self._paired: tuple[int, Compared, tuple[Doubles, Doubles]] | None = None
+        self._rounds = 0
 
     def look(self, likely: Likely, plan: Plan) -> tuple[LiteralEvidence, list[Offsets]]:
         sure = np.flatnonzero(likely.belief > 0.5)
-        sample = np.random.default_rng(0).permutation(sure)[:SAMPLE]
-        sample = sample[np.argsort(likely.belief[sample] < 0.8, kind="stable")]
-        xs, ys, corpus = likely.source[sample], likely.target[sample], self.corpus
-        fields = learn_fields(corpus.source, corpus.target, corpus.values, xs, ys)
-        usual = [usual_likeness(view, xs, ys + np.int32(self._shift)) for view in self._views]
-        expected = fields.agreed.sum() / max(fields.compared.max(initial=0), 1)
-        evidence = LiteralEvidence(
-            self._views[0],
-            self._views[1],
-            np.stack([below for below, _ in usual]),
-            corpus.source,
-            corpus.target,
-            corpus.values,
-            fields,
-            np.concatenate([usual[0][1], usual[1][1], [expected], self._overall], dtype=np.float32),
+        sample = np.random.default_rng(0).permutation(sure)[:MOST_MATCHES]
+        xs, ys, belief = likely.source[sample], likely.target[sample], likely.belief[sample]
+        self._rounds = 1 if likely.fresh else self._rounds + 1
+        compared = self._compared(xs, ys, belief**2)
+        usual = [usual_likeness(view, xs, ys + self._shift) for view in self._views]
+        weights = compared.weights
+        typical = (weights.typical * weights.compared).sum() / max(
+            weights.compared.max(initial=0), 1
         )
+        nodes = len(likely.prevalence[0]), len(likely.prevalence[1])
+        matched = likely.belief.sum() / (np.array(nodes) + 1)
+        context = [usual[0][1], usual[1][1], [typical], self._overall, matched]
+        evidence = LiteralEvidence(
+            *self._views,
+            np.stack([below for below, _ in usual]),
+            compared,
+            np.concatenate(likely.prevalence),
+            np.concatenate(context, dtype=np.float32),
+        )
+        if self._rounds > BROAD_ROUNDS and not plan.thorough:
+            return evidence, []
         source, target = self.candidates.source, self.candidates.target
         rows = likely.available[0][source] & likely.available[1][target]
         return evidence, [self.candidates[rows].keys()]
+
+    def _compared(self, xs: Indices, ys: Indices, belief: Floats) -> Compared:
+        """Pair the columns, if the matches have changed enough, and weigh the fields anew."""
+        corpus = self._corpus
+        if not (self._paired and 1 / GROWTH < (len(xs) + 1) / (self._paired[0] + 1) < GROWTH):
+            fields = pair_columns(corpus, self._indexes, (xs, ys), *self._told)
+            given = corpus.source, corpus.target, corpus.values, corpus.totals
+            compared = Compared(*given, fields, no_weights(fields))
+            self._paired = len(xs), compared, chance_agreement(compared, self._indexes)
+        _, compared, chance = self._paired
+        return compared._replace(weights=weigh_fields(compared, chance, xs, ys, belief))
+
+
+def _sample(found: list[Lookalikes]) -> Sample:
+    """Draw lookalikes, the likest most often, since those show what tells a match from a rival."""
+    keys = np.concatenate([each.pairs.keys() for each in found])
+    rank = np.concatenate([np.argsort(np.argsort(-e.likeness, kind="stable")) for e in found])
+    order = np.lexsort((rank, keys))
+    order = order[np.diff(keys[order], prepend=-1) > 0]
+    weight = np.maximum(rank[order] / HARDEST, 1).astype(np.float32)
+    drawn = np.random.default_rng(0).random(len(order)) * weight < 1
+    return Sample(Pairs.of_keys([keys[order[drawn]]]), weight[drawn])
 
 
 def _first_come(lists: list[Pairs], is_open: list[Flags]) -> Pairs:

@@ -1,83 +1,103 @@
-"""One spelling for texts that say the same: case, accents, script, numbers and dates."""
+"""One spelling for texts that say the same, whatever their case, accents, script or numerals."""
 
-import re
-from collections.abc import Callable
-
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from anyascii import anyascii
 
-from kgalign.graph.text import text
+from kgalign.arrays import Codes, Offsets
+from kgalign.compute import inline, kernel
+from kgalign.graph.text import TEXT, buffers, text
 
-LONGEST = 600
-"""Characters of a literal that are read."""
 FOREIGN_LETTER = r"[^\PL\p{Latin}]"
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_NUMBER = re.compile(
-    r"([+-]?)(\d{1,3}(?:([, '.])\d{3})(?:\3\d{3})*|\d+)(?:[.,](\d+))?(e[+-]?\d{1,2})?"
+EAST_ASIAN_LETTER = r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"
+MINUS, POINT, PLUS, SHARP = "\x01\x02\x03\x04"
+"""Punctuation that has a meaning is spelled with these characters, which count as digits."""
+SEPARATOR, DIGIT, LETTER = range(3)
+
+_SIGNS = (
+    (r"(^|[\s(])-(\d)", rf"\1{MINUS}\2"),
+    (r"(\d)\.(\d+)\.(\d)", r"\1-\2-\3"),
+    (r"(\d)\.(\d)", rf"\1{POINT}\2"),
+    (r"((?:^|\s)[a-z]{1,3})\+\+", rf"\1{PLUS}{PLUS}"),
+    (r"((?:^|\s)[a-z]{1,3})\+([\s),]|$)", rf"\1{PLUS}\2"),
+    (r"((?:^|\s)[a-z]{1,3})-([\s),]|$)", rf"\1{MINUS}\2"),
+    (r"((?:^|\s)[a-g])#", rf"\1{SHARP}"),
 )
-_MONTH, _DAY = rf"(?P<name>{'|'.join(_MONTHS)})[a-z]*\.?", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_TIME = r"(?:[t ](?P<time>\d\d?:\d\d.*)|z|[+-]\d\d:\d\d)?"
-_DATES = [
-    re.compile(pattern + _TIME)
-    for pattern in (
-        r"\+?(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
-        r"(?P<year>(?:1\d|20)\d\d)(?P<month>0[1-9]|1[0-2])(?P<day>[0-2]\d|3[01])",
-        r"(?P<day>\d\d?)[-/.](?P<month>\d\d?)[-/.](?P<year>\d{4})",
-        rf"{_DAY}[-. ]+{_MONTH}[-, ]+(?P<year>\d{{4}})",
-        rf"{_MONTH} {_DAY},? (?P<year>\d{{4}})",
-    )
-]
+_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_ROMAN = {"x" * (number // 10) + _UNITS[number % 10]: str(number) for number in range(1, 40)}
+_NUMBERED = r"type|part|vol\.?|volume|phase|class|grade|stage|book|chapter|mark|mk|level|no\.?"
+_NUMERAL = rf"\S\s([ivx]{{2,7}}\b|[ivx]\s*($|[(:,]))|\b({_NUMBERED})\s[ivx]\b"
 
 
-def _quantity(value: str) -> str:
-    for pattern in _DATES:
-        if date := pattern.fullmatch(value):
-            parts = date.groupdict()
-            month = _MONTHS.index(parts["name"]) + 1 if "name" in parts else int(parts["month"])
-            # Sorted, because 03/04 is March in one country and April in another.
-            low, high = sorted((month, int(parts["day"])))
-            time = re.sub(r"[\D0]*$|\D", "", parts["time"] or "")
-            return f"{parts['year']} d{low:02}{high:02} {time}"
-    if number := _NUMBER.fullmatch(value):
-        sign, whole, separator, fraction, exponent = number.groups()
-        if separator == "." and whole.count(".") == 1 and not fraction:
-            whole, fraction = whole.split(".")
-        whole = re.sub(r"\D", "", whole)
-        if fraction or exponent:
-            whole = format(float(f"{whole}.{fraction or 0}{exponent or ''}"), ".15g")
-        return ("m" if sign == "-" else "") + whole.replace(".", "p").replace("-", "m")
-    return value
+def share_matching(texts: pa.Array, pattern: str) -> float:
+    return float(pc.mean(pc.match_substring_regex(texts, pattern)).as_py() or 0)
 
 
-def _rewritten(
-    texts: pa.Array, pattern: str, rewrite: Callable[[list[str]], list[str]]
-) -> pa.Array:
-    chosen = pc.match_substring_regex(texts, pattern)
-    return pc.replace_with_mask(texts, chosen, text(rewrite(texts.filter(chosen).to_pylist())))
+def _folded(values: list[str], *, keep_east_asian: bool) -> list[str]:
+    letters = text(sorted(set("".join(values))))
+    if keep_east_asian:
+        letters = letters.filter(pc.invert(pc.match_substring_regex(letters, EAST_ASIAN_LETTER)))
+    table = {ord(letter): anyascii(letter).lower() for letter in letters.to_pylist()}
+    return [value.translate(table) for value in values]
 
 
-def foreign_share(texts: pa.Array) -> float:
-    """The share of texts that have letters outside the Latin script."""
-    return float(pc.mean(pc.match_substring_regex(texts, FOREIGN_LETTER)).as_py() or 0)
+def _with_arabic_numerals(value: str) -> str:
+    """A first word is left alone, since Xi, Vi and I begin more names than numerals do."""
+    first, *words = value.split()
+    bare = (word.rstrip(".,:;)") for word in words)
+    pieces = (_ROMAN.get(b, b) + word[len(b) :] for b, word in zip(bare, words, strict=True))
+    return " ".join([first, *pieces])
 
 
-def canonical(texts: pa.Array, *, transliterate: bool) -> pa.Array:
-    """Lower-case words between single spaces.
+def spelled(texts: pa.Array, *, keep_east_asian: bool) -> pa.Array:
+    """Rewrite lower-case texts in ASCII, with Arabic numerals and with their signs marked.
 
-    Transliteration lets scripts meet, but merges characters that sound alike, so it is only for
-    graphs whose scripts differ.
+    Chinese, Japanese and Korean lose much in transliteration, so they can be kept as they are.
     """
+    foreign = pc.invert(pc.string_is_ascii(texts))
+    folded = _folded(texts.filter(foreign).to_pylist(), keep_east_asian=keep_east_asian)
+    texts = pc.replace_with_mask(texts, foreign, text(folded))
 
-    def plain(values: list[str]) -> list[str]:
-        letters = text(sorted(set("".join(values))))
-        if not transliterate:
-            letters = letters.filter(pc.invert(pc.match_substring_regex(letters, FOREIGN_LETTER)))
-        table = {ord(letter): anyascii(letter) for letter in letters.to_pylist()}
-        return [value.translate(table) for value in values]
+    numbered = pc.match_substring_regex(texts, _NUMERAL)
+    rewritten = map(_with_arabic_numerals, texts.filter(numbered).to_pylist())
+    texts = pc.replace_with_mask(texts, numbered, text(rewritten))
 
-    texts = _rewritten(pc.utf8_slice_codeunits(texts, 0, LONGEST), r"[^\x00-\x7f]", plain)
-    texts = pc.utf8_trim_whitespace(pc.utf8_lower(texts))
-    quantities = r"^(\d{8}|[a-z]{3,9}\.? \d.{5,9}|[+-]\d.{0,40}|\d+\D.{0,40})$"
-    texts = _rewritten(texts, quantities, lambda values: list(map(_quantity, values)))
-    return pc.utf8_trim(pc.replace_substring_regex(texts, r"[^\pL\pN\pM]+", " "), " ")
+    signed = pc.match_substring_regex(texts, "|".join(pattern for pattern, _ in _SIGNS))
+    marked = texts.filter(signed)
+    for pattern, replacement in _SIGNS:
+        marked = pc.replace_substring_regex(marked, pattern, replacement)
+    return pc.replace_with_mask(texts, signed, marked)
+
+
+@inline
+def character_class(code: int) -> int:
+    if 48 <= code <= 57 or 1 <= code <= 4:
+        return DIGIT
+    return LETTER if 97 <= code <= 122 or code >= 128 else SEPARATOR
+
+
+@kernel
+def _squash(start: Offsets, data: Codes, new_start: Offsets, new_data: Codes) -> None:
+    end = 0
+    for row in range(len(start) - 1):
+        first, leading_zero = end, False
+        for code in data[start[row] : start[row + 1]]:
+            kind = character_class(code)
+            if kind == SEPARATOR:
+                continue
+            end -= leading_zero and 48 <= code <= 57
+            in_number = end > first and character_class(new_data[end - 1]) == DIGIT
+            leading_zero = code == 48 and not in_number
+            new_data[end] = code
+            end += 1
+        new_start[row + 1] = end
+
+
+def squashed(spellings: pa.Array) -> pa.Array:
+    """Drop the separators and leading zeros, so that `AB-007` and `ab7` are equal."""
+    start, data = buffers(spellings)
+    new_start, new_data = np.zeros_like(start), np.empty_like(data)
+    _squash(start, np.require(data, requirements="W"), new_start, new_data)
+    parts = [None, pa.py_buffer(new_start), pa.py_buffer(new_data[: new_start[-1]])]
+    return pa.Array.from_buffers(TEXT, len(spellings), parts)

@@ -7,6 +7,7 @@ import numpy as np
 from kgalign.answer import SIDES, Side
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.matching.prevalence import Prevalence
+from kgalign.signals.features import Features
 from kgalign.signals.opening import Ground, Opening
 from kgalign.signals.signal import Likely, Plan, Writer
 from kgalign.signals.structure.agreement import Agreement, correspondences, count_agreement
@@ -19,16 +20,16 @@ from kgalign.signals.structure.seeding import seeding
 from kgalign.signals.structure.sketches import random_tags, sketch
 from kgalign.signals.structure.standing import Standing
 from kgalign.signals.structure.strays import resembling, users
-from kgalign.signals.structure.traits import EXPECTED, MATCHED, Translations, describe
+from kgalign.signals.structure.traits import EXPECTED, MATCHED, TRAITS, Translations, describe
 from kgalign.signals.structure.witnesses import WITNESS_FEATURES
 from kgalign.threads import in_parallel, together
 
-CONTEXT_FEATURES = (
-    *(f"{side}_{name}" for side in ("source", "target") for name in ("matched_ends", "recurrence")),
-    "known_share",
-    "first_round",
-    "degree_spread",
+_OF_A_SIDE, _OVERALL = (
+    ("matched_ends", "recurrence"),
+    ("known_share", "first_round", "degree_spread"),
 )
+CONTEXT_FEATURES = (*(f"{side}_{name}" for side in SIDES for name in _OF_A_SIDE), *_OVERALL)
+NODE_CONTEXT = (*(f"{side}_{name}" for side in ("own", "other") for name in _OF_A_SIDE), *_OVERALL)
 FEATURES = (*PAIR_FEATURES, *CONTEXT_FEATURES)
 SHARED, MISSING = "shared neighbours", "missing neighbours"
 KINDS = {
@@ -60,7 +61,11 @@ class StructureEvidence(NamedTuple):
     """The CONTEXT_FEATURES that belong to neither side."""
 
     def names(self) -> tuple[str, ...]:
-        return FEATURES
+        """Unless both graphs have edges, there is nothing to say of a pair."""
+        return FEATURES if len(self.source.graph.member) and len(self.target.graph.member) else ()
+
+    def adaptive(self) -> tuple[str, ...]:
+        return ()
 
     def kinds(self) -> dict[str, tuple[str, ...]]:
         return KINDS
@@ -75,9 +80,12 @@ class StructureEvidence(NamedTuple):
 
         return write
 
-    def node_features(self, side: Side, nodes: slice) -> list[Floats]:
+    def node_features(self, side: Side, nodes: slice) -> Features:
         own, other = (self.source, self.target) if side == "source" else (self.target, self.source)
-        return [own.traits.node[nodes], own.traits.context, other.traits.context, self.overall]
+        context = np.concatenate([own.traits.context, other.traits.context, self.overall])
+        return Features(TRAITS, own.traits.node[nodes]).beside(
+            Features(NODE_CONTEXT, context[None])
+        )
 
 
 def open_structure(ground: Ground) -> Opening:
@@ -102,6 +110,8 @@ class Structure:
 
     def look(self, likely: Likely, plan: Plan) -> tuple[StructureEvidence, list[Offsets]]:
         evidence = self.evidence(likely)
+        if not (evidence.names() and plan.keep):
+            return evidence, []
         sides = evidence.source, evidence.target
 
         def prepare(i: int) -> tuple[Query, Available]:
