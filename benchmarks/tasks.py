@@ -3,8 +3,9 @@
     python -m benchmarks.tasks FOLDER [NAME...] [--set KEY=VALUE]... [--no-seeds] [--repeats N]
 
 Each task is a folder as `kgalign generate` writes it. Whole commands are timed in turns, after one
-untimed run, and the median is shown. The spike is the trial that the evidence method grew from. It
-runs on the tasks of TSV triples if `spike/spike.py` and `bin/score` are in the folder `--shared`.
+untimed run, and the median is shown. The spikes are the trials that the evidence method grew from,
+one for TSV triples and one for CSV tables. They run if the folder `--shared` has them in `spike/`,
+and has `bin/score`.
 """
 
 import argparse
@@ -19,7 +20,11 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory, TemporaryFile, gettempdir
 
-FIGURES = ("hits1", "f1", "ece", "false_dangling", "dangling_f1", "dangling_auroc", "dangling_ece")
+FIGURES = (
+    *("hits1", "f1", "precision", "claimed_precision", "ece"),
+    *("false_dangling", "dangling_f1", "dangling_auroc", "dangling_ece"),
+)
+SPIKES = {"source.tsv.gz": ("spike.py", "align"), "source.csv.gz": ("records.py",)}
 KGALIGN = Path(sys.executable).with_name("kgalign")
 Command = list[str | Path]
 
@@ -63,9 +68,10 @@ def measure(task: Path, out: Path, options: argparse.Namespace) -> None:
     log = run([*ours, f"--gold={task}/gold.tsv", *truth]).log
     commands = {"kgalign": ours}
     figures = {"kgalign": dict(re.findall(r"^  (\w+) +([\d.e-]+)\b", log, re.MULTILINE))}
-    spike = options.shared / "spike" / "spike.py"
-    if spike.exists() and (task / "source.tsv.gz").exists():
-        commands["spike"] = [sys.executable, spike, "align", task, out]
+    for source, (script, *arguments) in SPIKES.items():
+        if not ((spike := options.shared / "spike" / script).exists() and (task / source).exists()):
+            continue
+        commands["spike"] = [sys.executable, spike, *arguments, task, out]
         run(commands["spike"])
         score = [sys.executable, options.shared / "bin" / "score", task, out]
         figures["spike"] = json.loads(subprocess.check_output(score))

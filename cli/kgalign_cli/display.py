@@ -59,11 +59,16 @@ def show_warnings(warnings: Iterable[str]) -> None:
 
 def show_result(alignment: "Alignment", measurement: "Measurement | None") -> None:
     for name, value in alignment.summary.model_dump(exclude_none=True).items():
-        if isinstance(value, list) and any(isinstance(row, dict) for row in value):
+        if name == "attributes" and value:
+            say("columns compared, with the log-odds that each gives a match on average:")
+            for pair in alignment.summary.attributes:
+                ends = " = ".join(" / ".join(path) for path in (pair.source, pair.target))
+                say(f"  {pair.weight:5.1f}  {pair.type:<11}  {ends}")
+        elif isinstance(value, list) and any(isinstance(row, dict) for row in value):
             say(f"{name.replace('_', ' ')}: {len(value):,} listed, such as")
             for row in value[:EXAMPLES]:
-                ends = (_shown(row[side], " / ") for side in ("source", "target"))
-                say(f"  {(' = inverse of ' if row.get('inverse') else ' = ').join(ends)}")
+                sign = "= inverse of" if row.get("inverse") else "="
+                say(f"  {row['source']} {sign} {row['target']}")
         elif value != []:
             say(f"{name.replace('_', ' ')}: {_shown(value)}")
     if measurement and (metrics := measurement.metrics):
@@ -73,9 +78,9 @@ def show_result(alignment: "Alignment", measurement: "Measurement | None") -> No
     show_warnings([*alignment.warnings, *(measurement.warnings if measurement else [])])
 
 
-def _shown(value: object, separator: str = ", ") -> str:
+def _shown(value: object) -> str:
     if isinstance(value, list):
-        return separator.join(value)
+        return ", ".join(value)
     if isinstance(value, dict):
         return ", ".join(
             f"{_shown(inner)} {name.replace('_', ' ')}" for name, inner in value.items()

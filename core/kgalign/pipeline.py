@@ -15,6 +15,7 @@ from kgalign.graph.links import Links
 from kgalign.graph.ordering import ordered
 from kgalign.graph.resolve import resolve_links
 from kgalign.matching.assignment import level_ties
+from kgalign.matching.counterparts import within_supply
 from kgalign.matching.decisions import obeying, with_decisions
 from kgalign.matching.summarising import summarise
 from kgalign.matching.verdicts import answers
@@ -63,6 +64,7 @@ def align(
     beliefs = replace(beliefs, probability=level_ties(beliefs.pairs, beliefs.probability))
     if task.reviewed:
         beliefs = obeying(beliefs, task.reviewed)
+    beliefs = within_supply(task, beliefs)
     if not beliefs.evidence:
         beliefs = with_evidence(task, beliefs)
     listener(Progress("deciding", 0.97))

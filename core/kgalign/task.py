@@ -83,9 +83,9 @@ class Beliefs:
     arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     """What is worth keeping beside the answers, such as `source_embeddings`."""
     scorer: Mapping[str, Any] = field(default_factory=dict)
-    """The job's scorer, as `flattening.flat` gives it. The pipeline adds one if a method has none."""
+    """The job's scorer, as `flattening.flat` gives it. The pipeline adds one if need be."""
     evidence: Mapping[str, Any] = field(default_factory=dict)
-    """The last round's evidence in the same form: a cache that spares explanations rebuilding it."""
+    """The last round's evidence in the same form. It is a cache, for explanations."""
     findings: Mapping[str, Any] = field(default_factory=dict)
     """Values for fields of the summary."""
     warnings: tuple[str, ...] = ()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from random import Random
 
 import kgalign
 from kgalign.evaluation.generator import generate
@@ -28,6 +29,22 @@ def table(prefix, columns, rows):
             for column, value in zip(columns, row, strict=True)
         ]
     )
+
+
+def words(count, seed=0):
+    random = Random(seed)
+    syllables = [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
+    return ["".join(random.choices(syllables, k=4)) for _ in range(count)]
+
+
+def align(source, target, seeds=None, **settings):
+    alignment = kgalign.align(source, target, seeds, name_meanings="never", **settings)
+    check_promises(alignment)
+    return alignment
+
+
+def in_order(count):
+    return [(f"s{i}", f"t{i}") for i in range(count)]
 
 
 def triples_of(some):

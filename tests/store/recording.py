@@ -17,6 +17,7 @@ from sqlalchemy import select
 
 from kgalign.store.access import create_key
 from kgalign.store.deployment import Deployment
+from kgalign.store.results.evidence_cache import EVIDENCE_FILE
 from kgalign.store.store import Store
 from kgalign.store.tables import metadata
 from tests.api.services import ATLAS, FILES, Service
@@ -86,6 +87,8 @@ def record(name):
         with zipfile.ZipFile(FORMATS / f"{name}.zip", "w", zipfile.ZIP_LZMA) as archive:
             archive.writestr("recording.json", _unnamed(json.dumps(recording)))
             for path in service.stored():
+                if path.name == EVIDENCE_FILE:
+                    continue
                 archive.write(path, _unnamed(path.relative_to(folder / "api").as_posix()))
 
 

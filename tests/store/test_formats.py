@@ -1,6 +1,7 @@
 """Data that any release stored opens whole, on either database."""
 
 import json
+import math
 import zipfile
 
 import pytest
@@ -24,7 +25,26 @@ def as_recorded(now, then):
     return then if isinstance(then, float) and now == pytest.approx(then, abs=2e-3) else now
 
 
-@pytest.mark.parametrize("name", ["1"])
+def check_explanation(now, then):
+    """The weights are today's, but they explain the same answer by the same facts."""
+    for member in ("source", "target", "probability", "source_rivals", "target_rivals"):
+        assert as_recorded(now[member], then[member]) == then[member]
+    assert now["contributions"][0]["name"] == "prior"
+    if 0 < now["probability"] < 1:
+        total = sum(part["log_odds"] for part in now["contributions"])
+        assert 1 / (1 + math.exp(-total)) == pytest.approx(now["probability"], abs=2e-3)
+    shared = [
+        {
+            (n["source"]["id"], n["target"]["id"])
+            for n in reply["shared_neighbours"]
+            if n["belief"] > 0.9
+        }
+        for reply in (now, then)
+    ]
+    assert shared[0] == shared[1]
+
+
+@pytest.mark.parametrize("name", ["1", "2"])
 def test_stored_data_gives_the_replies_that_it_gave(name, empty_store, tmp_path):
     store, tables = empty_store, MetaData()
     with zipfile.ZipFile(FORMATS / f"{name}.zip") as archive:
@@ -41,7 +61,11 @@ def test_stored_data_gives_the_replies_that_it_gave(name, empty_store, tmp_path)
     headers = {"Authorization": f"Bearer {recording['key']}"}
     with TestClient(create_app(store, EmbeddedWorker(store)), headers=headers) as http:
         for path, parameters, then in recording["replies"]:
-            assert as_recorded(reply_to(http, path, parameters), then) == then, path
+            now = reply_to(http, path, parameters)
+            if path.endswith("/explanation"):
+                check_explanation(now, then)
+            else:
+                assert as_recorded(now, then) == then, path
 
         # Its graphs, links, settings and decisions still make a job.
         oldest = http.get("/jobs").json()["items"][-1]["id"]

@@ -13,7 +13,7 @@ from sqlalchemy import insert
 
 from kgalign import align, read_graph, sharding
 from kgalign.evaluation.generator import generate
-from kgalign.matching import scorer
+from kgalign.matching import scoring
 from kgalign.search import neighbours
 from kgalign.search.settings import SearchSettings
 from kgalign.shipped import EXAMPLE
@@ -147,7 +147,7 @@ def test_a_shared_search_equals_a_lone_one(store, claim, helper_does_all, monkey
 
 @on_sqlite
 def test_literal_evidence_travels_whole(store, claim, helper_does_all, monkeypatch):
-    monkeypatch.setattr(scorer, "SHARD", 37)
+    monkeypatch.setattr(scoring, "SHARD", 37)
     monkeypatch.setattr(proposals, "SHARD", 11)
     monkeypatch.setattr(offering, "SHARDS_PER_WORKER", 2)
     graphs = [read_graph(next(EXAMPLE.glob(f"{side}.*"))) for side in ("source", "target")]
@@ -155,7 +155,7 @@ def test_literal_evidence_travels_whole(store, claim, helper_does_all, monkeypat
     with offering.offering(store, claim, lambda workers: None):
         shared = align(*graphs, name_meanings="never").beliefs
     assert helper_does_all
-    assert "literals.context" in shared.evidence
+    assert "evidence.literals.context" in shared.evidence
     assert_array_equal(shared.probability, alone.probability)
 
 

@@ -23,4 +23,4 @@ def _explain(result: Result, source: int, target: int) -> Explanation:
     # This loads numba, which nothing else in the API needs.
     from kgalign.explaining.explain import explain
 
-    return explain(result.alignment, source, target - result.sources)
+    return explain(result.with_evidence(), source, target - result.sources)

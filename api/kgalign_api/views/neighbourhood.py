@@ -142,7 +142,7 @@ def _around(result: Result, side: Side, node: int) -> Indices:
 
 def _edges(result: Result, side: Side, field: str) -> Indices:
     """A field of the graph's Adjacency. Importing that class would load numba."""
-    values: Indices = result.alignment.beliefs.evidence[f"structure.{side}.graph.{field}"]
+    values: Indices = result.values[f"{side}.edges.{field}"]
     return values
 
 

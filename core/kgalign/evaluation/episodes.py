@@ -19,8 +19,8 @@ from kgalign.evaluation.damage import (
     swapped,
     unrelated,
 )
-from kgalign.evaluation.table_tasks import read_table_tasks, varied_tables
 from kgalign.evaluation.synthetic_tables import synthetic_tables
+from kgalign.evaluation.table_tasks import read_table_tasks, varied_tables
 from kgalign.evaluation.wording import reworded
 from kgalign.task import Task
 

@@ -37,7 +37,9 @@ from kgalign.signals.literals import evidence as literals
 from kgalign.signals.structure import signal as structure
 from kgalign.task import Pairs, Task
 
-MOST_NODES, MOST_SEEDS = 3000, 600
+MOST_NODES, MOST_SEEDS = 1500, 300
+PLAIN, MOST_PLAIN = 0.98, 400
+"""A lesson keeps so many of the right pairs whose probability is already so high."""
 FIRST_STEPS = 150
 OFTEN_MISLED = 300
 """A wary scorer is mostly told a wrong prevalence where there are fewer seeds than this."""
@@ -66,7 +68,7 @@ COURSES = {
     "few_seeds": Course(
         partial(structure_episodes, wary=True), structure.FEATURES, (56, 28), 720, 30
     ),
-    "literals": Course(literal_episodes, _WITH_LITERALS, (64, 32), 1200, 4, 8, 40, 150),
+    "literals": Course(literal_episodes, _WITH_LITERALS, (64, 32), 800, 6, 8, 40, 120),
 }
 FIRST_SCORER = Scorer(
     Network.linear({"shared": 4, "name_likeness": 8, "description_likeness": 8}, -4),
@@ -85,7 +87,7 @@ class Pupil:
     def scorer(self) -> Scorer:
         if not self._fitters:
             return FIRST_SCORER
-        return Scorer(**{part: fitter.network() for part, fitter in self._fitters.items()})  # type: ignore[arg-type]
+        return Scorer(self._fitters["pairs"].network(), self._fitters["dangling"].network())
 
     def study(self, rate: float) -> float:
         """Train on all lessons so far, and give the mean loss on pairs."""
@@ -107,8 +109,15 @@ class Pupil:
         truth[solved.links[:, 0]] = solved.links[:, 1]
         # Most pairs are plainly wrong. A sample of those stands for them all.
         chance = np.clip(matching.probability / 0.06, max(0.012, 600 / len(matching.pairs)), 1)
-        chance[truth[matching.pairs.source] == matching.pairs.target] = 1
-        rows = np.flatnonzero(self._random.random(len(chance)) < chance)
+        chance[right := truth[matching.pairs.source] == matching.pairs.target] = 1
+        drawn = self._random.random(len(chance)) < chance
+        # Likewise most matches are plainly right. The others leave, and their rivals with them.
+        plain = np.flatnonzero((chance == 1) & right & (matching.probability > PLAIN))
+        left = matching.pairs[self._random.permutation(plain)[MOST_PLAIN:]]
+        drawn &= ~np.isin(matching.pairs.source, left.source)
+        rows = np.flatnonzero(drawn & ~np.isin(matching.pairs.target, left.target))
+        stands_for = np.ones(len(chance), np.float32)
+        stands_for[plain] = max(len(plain) / MOST_PLAIN, 1)
         # Some seeds too, with their credit, so that the scorer can tell the wrong ones.
         lists = (
             matching.pairs[rows],
@@ -127,6 +136,7 @@ class Pupil:
             truth[pairs.source] == pairs.target,
             *judged,
             offset - CHARGE * lacking(features),
+            np.concatenate([stands_for[rows], np.ones(len(lists[1]), np.float32)]),
         )
         self._new["pairs"].append((matching.scorer.inputs(features), lesson))
 

@@ -1,7 +1,7 @@
 """Invented pairs of tables with known answers, for the scorer to learn from.
 
-What makes real tables hard is things that resemble each other: the next flat in a building, a
-sibling, a namesake. So the things here come in such families, which may be split between the tables.
+Real tables are hard where things resemble each other: the next flat in a building, a sibling, a
+namesake. So the things here come in such families, which may be split between the two tables.
 """
 
 from collections.abc import Callable, Sequence

@@ -92,7 +92,7 @@ def _written(value: str, other: str, kind: str, habits: _Habits, random: Random)
 def written_table(
     things: list[Row], kinds: list[str], other: Callable[[], Row], noise: float, random: Random
 ) -> Graph:
-    """Write a record for each thing. `other` draws an unrelated thing, and `noise` scales all slips."""
+    """Write a record for each thing. `other` draws an unrelated one, and `noise` scales slips."""
     others = [other() for _ in range(min(len(things), 400) + 20)]
     columns: dict[str, list[str]] = {}
     for i, kind in enumerate(kinds):

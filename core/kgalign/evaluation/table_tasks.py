@@ -61,7 +61,7 @@ class Clustered:
             members.append(rows[np.unique(cluster[rows], return_index=True)[1]])
             kept.append(np.isin(np.arange(len(cluster)), members[-1]))
         numbers = (self.clusters[table][rows] for table, rows in zip(chosen, members, strict=True))
-        _, first, second = np.intersect1d(*numbers, return_indices=True)  # type: ignore[call-overload]
+        _, first, second = np.intersect1d(*numbers, return_indices=True)
         links = np.column_stack([members[0][first], members[1][second]])
         return restricted(
             Solved(self.tables[chosen[0]], self.tables[chosen[1]], links, *kept), *kept
@@ -79,7 +79,8 @@ def read_table_tasks(data: Path) -> tuple[list[Solved | Clustered], Vocabulary]:
     people = read["febrl-dangling"].source
     names = ([n for n in _column(people, c) if n.isalpha()] for c in ("given_name", "surname"))
     titles = [t for task in read.values() if (t := task.target.labels.drop_null().to_pylist())]
-    tasks = [*(read[name] for name in PAIRS), *(Clustered.read(data / name) for name in CLUSTERS)]
+    tasks: list[Solved | Clustered] = [read[name] for name in PAIRS]
+    tasks += (Clustered.read(data / name) for name in CLUSTERS)
     return tasks, Vocabulary(next(names), next(names), titles)
 
 

@@ -4,9 +4,8 @@ The evidence is the kernels' working memory, so it is only ever a cache. Where a
 that this release can read, it is built again from the graphs, the settings and the answers.
 """
 
-from functools import lru_cache
 from threading import Lock
-from weakref import ref
+from weakref import WeakKeyDictionary
 
 from kgalign.alignment import Alignment
 from kgalign.flattening import built
@@ -19,6 +18,7 @@ from kgalign.signals.structure import signal as structure
 
 MOST_REBUILT = 4
 """Rebuilt evidence stays in memory for this many alignments."""
+_REBUILT = WeakKeyDictionary[Alignment, tuple[Scorer, AllEvidence]]()
 _ONE_AT_A_TIME = Lock()
 
 
@@ -29,14 +29,15 @@ def scorer_and_evidence(alignment: Alignment) -> tuple[Scorer, AllEvidence]:
             AllEvidence, "evidence", beliefs.evidence
         )
     with _ONE_AT_A_TIME:
-        return _rebuilt(ref(alignment))
+        if alignment not in _REBUILT:
+            for oldest in list(_REBUILT)[: 1 - MOST_REBUILT]:
+                del _REBUILT[oldest]
+            _REBUILT[alignment] = _rebuilt(alignment)
+        return _REBUILT[alignment]
 
 
-@lru_cache(MOST_REBUILT)
-def _rebuilt(key: "ref[Alignment]") -> tuple[Scorer, AllEvidence]:
+def _rebuilt(alignment: Alignment) -> tuple[Scorer, AllEvidence]:
     """A stored scorer is used if all of its features still exist, and otherwise the shipped one."""
-    alignment = key()
-    assert alignment
     stored, known = (
         alignment.beliefs.scorer,
         {*structure.FEATURES, *literals.FEATURES, *FITTED_FEATURES},

@@ -1,6 +1,7 @@
-"""Adapting a shipped scorer to one job: choosing the pairs that it learns from, and labelling them."""
+"""Adapting a shipped scorer to one job: choosing and labelling the pairs that it learns from."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def adapted(
     keys = pair_keys(likely.source, likely.target)
     rows = thinned(np.arange(len(keys)), MOST_MATCHES)
     unlikely = ~np.isin(rivals.pairs.keys(), keys)
-    groups = [
+    groups: list[tuple[Any, Any, Any]] = [
         (keys[rows], likely.belief[rows], len(keys) / max(len(rows), 1)),
         (rivals.pairs.keys()[unlikely], np.float32(0), rivals.weight[unlikely]),
     ]

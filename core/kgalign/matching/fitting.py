@@ -34,6 +34,8 @@ class MatchingLesson:
     source_alone: Tensor
     """Flags the judged sources none of whose candidates is right."""
     target_alone: Tensor
+    weight: Tensor
+    """How many each of the right pairs stands for."""
 
     def losses(self, log_odds: Tensor) -> Tensor:
         odds = (log_odds + self.offset).clamp(*LOG_ODDS_RANGE).double().exp()
@@ -54,7 +56,8 @@ class MatchingLesson:
             1 / bids[self.target_alone],
         ]
         # The floor keeps the odd mistake in the truth from dominating.
-        return -(torch.cat(chances) + 1e-4).log()
+        losses = [-(chance + 1e-4).log() for chance in chances]
+        return torch.cat([self.weight * losses[0], self.weight * losses[1], *losses[2:]])
 
 
 def matching_lesson(
@@ -63,6 +66,7 @@ def matching_lesson(
     source_judged: Flags,
     target_judged: Flags,
     offset: Floats | None = None,
+    weight: Floats | None = None,
 ) -> MatchingLesson:
     """`judged` flags the nodes whose counterpart, or lack of one, is known.
 
@@ -84,6 +88,7 @@ def matching_lesson(
         torch.from_numpy(np.flatnonzero(right)),
         source_alone,
         target_alone,
+        torch.ones(int(right.sum())) if weight is None else torch.from_numpy(weight[right]),
     )
 
 
@@ -105,7 +110,7 @@ def _squashed(values: Tensor) -> Tensor:
 
 
 class Fitter:
-    """Learns from a growing list of lessons. `samples` are typical features, to set their scales."""
+    """Learns from a growing list of lessons. `samples` are typical features, to scale them by."""
 
     def __init__(
         self, names: Sequence[str], samples: list[Features], sizes: tuple[int, int]

@@ -55,7 +55,9 @@ def fit_job_model(features: Features, labels: Labels, before: JobModel | None) -
     """Give None while there is no match to learn from."""
     if not (matched := labels.chance > 0.5).any():
         return None
-    regression = fit_regression(features, labels, RIDGE, BIAS_RIDGE, before and before.regression)
+    regression = fit_regression(
+        features, labels, RIDGE, BIAS_RIDGE, before.regression if before else None
+    )
     log_odds = regression(features)[matched].clip(-20, 20)
     quantiles = np.quantile(log_odds, QUANTILES).astype(np.float32)
     return JobModel(regression, quantiles, float(labels.weight[matched].sum()))

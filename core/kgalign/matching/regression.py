@@ -10,7 +10,7 @@ from kgalign.compute import ZERO, kernel
 from kgalign.signals.features import Features
 
 LEAST_SPREAD = 0.1
-"""A feature that varies less than this is not scaled up, so that a few rows cannot make it decisive."""
+"""A feature that varies less than this is not scaled up, or a few rows could make it decisive."""
 MOST_STEPS, CONVERGED = 12, 0.02
 """Newton's method stops once a step lowers the loss by less than this share."""
 _TILE = 512

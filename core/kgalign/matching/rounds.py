@@ -1,6 +1,6 @@
 """Matching in rounds: each round's likely pairs are evidence in the next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,12 @@ from kgalign.answer import SIDES
 from kgalign.arrays import Flags, Floats, Offsets
 from kgalign.matching.adaptation import adapted
 from kgalign.matching.assignment import assign
+from kgalign.matching.correction import fit_correction
 from kgalign.matching.network import logistic
 from kgalign.matching.prevalence import Prevalence, revised, seed_share
 from kgalign.matching.scorer import Scorer
 from kgalign.matching.scoring import Outcome, dangling_if_unmatched, outcome, score_pairs
+from kgalign.packed import pair_keys
 from kgalign.signals.registry import AllEvidence
 from kgalign.signals.signal import KNOWN, Advice, Constraint, Likely, Plan, Sample, Signal
 from kgalign.task import Beliefs, Pairs, Reviewed
@@ -106,13 +108,30 @@ class Matching:
     def play(self, plan: Plan, *advice: Advice) -> None:
         kept = self.pairs[np.flatnonzero(self.probability > WORTH_KEEPING)]
         keys = [kept.keys(), *(each.candidates for each in advice), *self.update_evidence(plan)]
-        self.pairs = self.setup.allowed(Pairs.of_keys(keys))
+        pairs = Pairs.of_keys(keys)
         del keys
+        if plan.thorough and self.setup.reviewed:
+            pairs = self._learn_from_review(pairs, self.setup.reviewed)
+        self.pairs = self.setup.allowed(pairs)
         self.log_odds, self.support = score_pairs(self.scorer, self.evidence, self.pairs)
         for each in advice:
             self.log_odds += each.log_odds(self.pairs)
         sizes = (len(side.band) for side in self.prevalence)
         self.probability = assign(self.pairs, self.log_odds + np.float32(plan.optimism), *sizes)
+
+    def _learn_from_review(self, pairs: Pairs, reviewed: Reviewed) -> Pairs:
+        """Correct the scorer, and give the pairs without those that only rival an accepted one."""
+        decided = [pair_keys(*rows.T) for rows in (reviewed.accepted, reviewed.rejected)]
+        source, target = (side.is_seed for side in self.prevalence)
+        correction = fit_correction(
+            self.scorer,
+            self.evidence,
+            Pairs.of_keys([pairs.keys(), *decided]),
+            reviewed,
+            [len(source), len(target)],
+        )
+        self.scorer = replace(self.scorer, correction=correction)
+        return pairs[~source[pairs.source] & ~target[pairs.target]]
 
     def outcome(self, i: int) -> Outcome:
         nodes = len(self.prevalence[i].band)
@@ -143,6 +162,9 @@ class Matching:
         if not thorough:
             settled = np.flatnonzero(self.probability > SETTLED)
             source[self.pairs.source[settled]] = target[self.pairs.target[settled]] = False
+        elif reviewed := self.setup.reviewed:
+            # The scorer learns from an accepted pair how it fares against its rivals.
+            source[reviewed.accepted[:, 0]] = target[reviewed.accepted[:, 1]] = True
         return source, target
 
     def likely(self, thorough: bool = False) -> Likely:

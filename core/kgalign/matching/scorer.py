@@ -11,6 +11,9 @@ from kgalign.matching.strictness import CHARGE, lacking
 from kgalign.shipped import WEIGHTS
 from kgalign.signals.features import Features
 
+MOST_CORRECTED = 3
+"""In log-odds. A few decisions say little about pairs that are wholly unlike them."""
+
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
@@ -33,11 +36,12 @@ class Scorer:
         log_odds = self.pairs(inputs)
         log_odds -= CHARGE * lacking(features)
         if self.correction:
-            log_odds += self.correction(inputs)
+            log_odds += self.correction(inputs).clip(-MOST_CORRECTED, MOST_CORRECTED)
         return log_odds
 
 
 @cache
 def shipped_scorer(name: str) -> Scorer:
     """`name` is "structure", "few_seeds", "literals" or "embeddings"."""
-    return Scorer(*(Network.load(WEIGHTS / f"{name}_{part}.npz") for part in ("pairs", "dangling")))
+    pairs, dangling = (Network.load(WEIGHTS / f"{name}_{p}.npz") for p in ("pairs", "dangling"))
+    return Scorer(pairs, dangling)

@@ -67,7 +67,7 @@ def embedding_features(
 
 
 def _either_way(source: dict[str, Any], target: dict[str, Any]) -> dict[str, Any]:
-    """The two ends enter as their lower and higher value, so swapping the graphs changes nothing."""
+    """Take the two ends as their lower and higher value, so that neither graph is special."""
     return {
         f"{end}_{name}": choose(source[name], target[name])
         for name in source

@@ -38,7 +38,7 @@ class Opening:
     anchors: Pairs | None = None
     """One-to-one pairs to start from beside the seeds. The last signal that has any decides."""
     rivals: Sample | None = None
-    """Likely-looking pairs, for the job's model to tell the matches from. The last signal decides."""
+    """Pairs that look alike, for the job's model to learn from. The last signal decides."""
     constraints: tuple[Constraint, ...] = ()
 
 

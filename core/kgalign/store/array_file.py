@@ -9,7 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-FORMAT = 1
+from kgalign.store.problems import ProblemError
+
+FORMAT = 2
+"""The version of stored data that this release writes. It reads every earlier one."""
 
 
 def write_arrays(path: Path, values: Mapping[str, Any]) -> None:
@@ -31,7 +34,12 @@ def write_arrays(path: Path, values: Mapping[str, Any]) -> None:
 
 
 def read_arrays(path: Path) -> dict[str, Any]:
-    """The arrays are views of the file.
+    """Read a kind of file whose contents are the same in every format."""
+    return read_versioned(path)[1]
+
+
+def read_versioned(path: Path) -> tuple[int, dict[str, Any]]:
+    """Give the file's format and its values. The arrays are views of the file.
 
     They are copy-on-write rather than read-only, for which numba would compile every kernel again.
     """
@@ -40,6 +48,12 @@ def read_arrays(path: Path) -> dict[str, Any]:
     whole = pa.py_buffer(mapped)
     batch = pa.ipc.open_file(whole).get_batch(0)
     header = json.loads(batch.schema.metadata[b"kgalign"])
+    if header["format"] > FORMAT:
+        raise ProblemError(
+            409,
+            f"This was stored in format {header['format']} by a newer release of kgalign. This one"
+            f" reads formats up to {FORMAT}, so upgrade it.",
+        )
     values = {name: batch[name].values for name in batch.schema.names}
     for name, shape in header["shapes"].items():
         array = values[name].to_numpy(zero_copy_only=False)
@@ -48,7 +62,7 @@ def read_arrays(path: Path) -> dict[str, Any]:
             values[name] = np.require(array, requirements="W").reshape(shape)
         else:
             values[name] = np.ndarray(shape, array.dtype, mapped, array.ctypes.data - whole.address)
-    return values | dict(header["plain"])
+    return header["format"], values | dict(header["plain"])
 
 
 def nested(prefix: str, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from kgalign.alignment import Alignment, Answers, Candidates
 from kgalign.answer import SIDES
 from kgalign.graph.graph import Graph
 from kgalign.graph.report import ReadingReport
+from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.settings import Settings
 from kgalign.store.array_file import nested, under
 from kgalign.summary import Summary
@@ -26,17 +27,21 @@ def unpack_graph(values: Mapping[str, Any]) -> Graph:
 
 
 def pack_alignment(alignment: Alignment) -> dict[str, Any]:
-    """Everything but `beliefs.arrays`, which are files of their own, and the method's settings."""
-    beliefs = alignment.beliefs
+    """Give the graphs, the answers, the settings that explanations need, and the scorer.
+
+    `beliefs.arrays` and `beliefs.evidence` are files of their own.
+    """
+    beliefs, settings = alignment.beliefs, alignment.settings
+    kind = EvidenceSettings if isinstance(settings, EvidenceSettings) else Settings
     values = {
-        "settings": alignment.settings.model_dump(mode="json", include=set(Settings.model_fields)),
+        "settings": settings.model_dump(mode="json", include=set(kind.model_fields)),
         "summary": alignment.summary.model_dump(mode="json"),
         "warnings": alignment.warnings,
         "rankings": alignment.rankings,
         "seeds": alignment.task.seeds,
         **nested("pairs", _fields(beliefs.pairs)),
         **nested("scores", {str(ranking): scores for ranking, scores in beliefs.scores.items()}),
-        **nested("evidence", beliefs.evidence),
+        **beliefs.scorer,
         **nested("beliefs", {name: getattr(beliefs, name) for name in _BELIEF_ARRAYS}),
     }
     for side in SIDES:
@@ -58,17 +63,18 @@ def unpack_alignment(values: Mapping[str, Any]) -> Alignment:
         for side in SIDES
     )
     scores: Any = under("scores", values)
+    kind = EvidenceSettings if "names" in values["settings"] else Settings
     return Alignment(
         source=source,
         target=target,
-        settings=Settings.model_validate(values["settings"]),
+        settings=kind.model_validate(values["settings"]),
         summary=Summary.model_validate(values["summary"]),
         warnings=values["warnings"],
         task=Task(source.graph, target.graph, values["seeds"]),
         beliefs=Beliefs(
             Pairs(**under("pairs", values)),
             scores=scores,
-            evidence=under("evidence", values),
+            scorer=nested("scorer", under("scorer", values)),
             **under("beliefs", values),
         ),
     )

@@ -6,6 +6,7 @@ import torch
 
 from kgalign.matching.assignment import assign
 from kgalign.matching.fitting import Fitter, matching_lesson
+from kgalign.signals.features import Features
 from kgalign.task import Pairs
 
 
@@ -46,12 +47,13 @@ def test_a_fitted_network_runs_without_torch_as_it_was_trained():
     random = np.random.default_rng(0)
     pairs = Pairs(*np.int32(np.nonzero(np.eye(100) + (random.random((100, 100)) < 0.05))))
     right = pairs.source == pairs.target
-    features = random.normal(3 * right[:, None], [1, 5, 50], (len(pairs), 3)).astype(np.float32)
+    values = random.normal(3 * right[:, None], [1, 5, 50], (len(pairs), 3)).astype(np.float32)
+    features = Features(("a", "b", "c"), values)
     lesson = matching_lesson(pairs, right, *np.ones((2, 100), np.bool_))
-    fitter = Fitter(features, (8, 4))
+    fitter = Fitter(features.names, [features], (8, 4))
     fitter.add(features, lesson)
     fitter.train(150, 0.02)
     loss = fitter.train(250, 0)
     log_odds = fitter.network()(features)
-    assert lesson.loss(torch.from_numpy(log_odds)).item() == pytest.approx(loss, rel=0.05)
+    assert lesson.losses(torch.from_numpy(log_odds)).mean().item() == pytest.approx(loss, rel=0.05)
     assert (assign(pairs, log_odds, 100, 100)[right] > 0.5).mean() > 0.85

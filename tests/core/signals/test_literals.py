@@ -7,77 +7,53 @@ import kgalign
 from kgalign.graph.text import text
 from kgalign.signals.literals.blocking import likest
 from kgalign.signals.literals.grams import vectorise
-from kgalign.signals.literals.overlap import cosines
-from kgalign.signals.literals.spelling import canonical
+from kgalign.signals.literals.overlap import overlaps
 from tests.core.graphs import (
-    check_promises,
+    align,
     generated,
     graph,
+    in_order,
     matches,
     pairs_of,
     recall,
     table,
     triples_of,
+    words,
 )
 
 LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
 
 
-def words(count, seed=0):
-    random = Random(seed)
-    syllables = [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
-    return ["".join(random.choices(syllables, k=4)) for _ in range(count)]
-
-
-def align(source, target, seeds=None, **settings):
-    alignment = kgalign.align(source, target, seeds, name_meanings="never", **settings)
-    check_promises(alignment)
-    return alignment
-
-
-def in_order(count):
-    return [(f"s{i}", f"t{i}") for i in range(count)]
-
-
-@pytest.mark.parametrize(
-    "spellings",
-    [
-        ["Café de Flore", "CAFE  DE-FLORE", "Cafe\u0301 de Flore."],
-        ["1234.5", "1,234.50", "1.234,5", "1 234,5", "1.2345e3", "+1234.5"],
-        ["1000000", "1,000,000", "1.000.000", "1e6", "1000000.0"],
-        ["1990-03-12", "12/03/1990", "3/12/1990", "12 March 1990", "Mar 12, 1990", "19900312"],
-        ["1990-03-12", "1990-03-12T00:00:00Z"],
-        ["Moskva", "Москва"],
-    ],
-)
-def test_spellings_of_one_value_become_one(spellings):
-    assert len(set(canonical(text(spellings), transliterate=True).to_pylist())) == 1
-
-
-def test_different_values_stay_different():
-    values = ["-5", "5", "1.5", "15", "007", "7", "1990-03-12", "1990-03-13", "张伟", "张薇"]
-    assert len(set(canonical(text(values), transliterate=False).to_pylist())) == len(values)
+def vectors_of(texts):
+    count = len(texts)
+    return vectorise(text(texts), np.ones(count, bool), np.ones((2, count), np.float32), count)[
+        0
+    ].vectors
 
 
 def test_cosines_and_blocking_agree_with_dense_vectors():
     names = words(100)
-    texts, rows = text(names + [f"{name[1:]} x" for name in names]), np.arange(200, dtype=np.int32)
-    vectors = vectorise(texts, np.arange(201), rows, np.zeros_like(rows), letters=True)
-    dense = np.zeros((200, vectors.gram.max() + 1), np.float32)
-    dense[np.repeat(rows, np.diff(vectors.start)), vectors.gram] = vectors.weight
+    vectors, rows = (
+        vectors_of(names + [f"{name[1:]} x" for name in names]),
+        np.arange(200, dtype=np.int32),
+    )
+    grams, column = np.unique(vectors.gram, return_inverse=True)
+    dense = np.zeros((200, len(grams)), np.float32)
+    dense[np.repeat(rows, np.diff(vectors.start)), column] = vectors.weight
     assert np.linalg.norm(dense, axis=1) == pytest.approx(1, abs=1e-5)
     every = dense[:100] @ dense[100:].T
-    assert cosines(vectors, rows[:100], rows[100:]) == pytest.approx(every.diagonal(), abs=1e-5)
+    assert overlaps(vectors, rows[:100], rows[100:])[:, 0] == pytest.approx(
+        every.diagonal(), abs=1e-5
+    )
     assert (likest(vectors, rows[:100], rows[100:], 3)[:, 0] == 100 + every.argmax(axis=1)).all()
 
 
 def test_blocking_finds_texts_made_only_of_common_words():
     parts = words(40)
     names = [f"{first} {last}" for first in parts[:20] for last in parts[20:]] * 8
-    texts = text([f"{parts[20]} {parts[0]}", *names])
+    texts = [f"{parts[20]} {parts[0]}", *names]
     rows = np.arange(len(texts), dtype=np.int32)
-    vectors = vectorise(texts, np.arange(len(texts) + 1), rows, np.zeros_like(rows), letters=True)
-    (best,) = likest(vectors, rows[:1], rows[1:], 1)[0]
+    (best,) = likest(vectors_of(texts), rows[:1], rows[1:], 1)[0]
     assert best > 0
     assert {parts[0], parts[20]} & set(names[best - 1].split())
 

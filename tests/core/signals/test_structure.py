@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import kgalign
-from kgalign.explaining.keeping import restore
-from kgalign.matching.scorer import pair_features
+from kgalign.explaining.stored_evidence import scorer_and_evidence
+from kgalign.matching.scoring import pair_features
 from kgalign.signals.structure.agreement import correspondences
 from kgalign.signals.structure.proposals import FEW_GROUPS, Query, available, propose
 from kgalign.task import Pairs
@@ -16,7 +16,7 @@ from tests.core.graphs import aligned, graph
 
 @pytest.fixture(scope="module")
 def evidence():
-    return restore(aligned().beliefs.evidence).structure
+    return scorer_and_evidence(aligned())[1].structure
 
 
 @pytest.fixture(scope="module")
@@ -95,8 +95,8 @@ def test_shared_neighbours_are_summed_for_hubs_and_leaves_alike(evidence, arcs):
     listed = aligned().beliefs.pairs[:1500]
     rows = {*zip(listed.source.tolist(), listed.target.tolist(), strict=True)}
     pairs = Pairs(*np.int32(sorted(rows | {(x, y) for x in range(150) for y in hubs})).T.copy())
-    blocks = pair_features([evidence], pairs, range(len(pairs)))
-    features = dict(zip(evidence.names(), np.vstack([b.copy() for _, b in blocks]).T, strict=True))
+    names, values = pair_features([evidence], pairs)
+    features = dict(zip(names, values.T, strict=True))
     for row, (x, y) in enumerate(zip(pairs.source.tolist(), pairs.target.tolist(), strict=True)):
         around = [beliefs(evidence.source.found, a) for a in arcs[0][x]]
         shared = sum(max(partners.get(b, 0) for partners in around) for b in arcs[1][y])

@@ -44,14 +44,16 @@ export const correspondences = ({ id, summary }, labelled) => [
   ),
   paged(
     "Attributes that correspond",
-    "In a sample of matches: how often the two values agree.",
-    ["Source", "Target", "#Compared", "#Agree"],
+    "In a sample of matches: how often the two values agree, and the log-odds that this gives a match on average.",
+    ["Source", "Target", "Type", "#Compared", "#Agree", "#Weight"],
     summary.attributes,
     (found) => [
       term(pathName(found.source), found.source.join(" ")),
       term(pathName(found.target), found.target.join(" ")),
+      found.type ?? "",
       count(found.compared),
       chance(found.agreement),
+      found.weight?.toFixed(1) ?? "",
     ],
   ),
   paged(

@@ -1,7 +1,7 @@
 """Comparing two records: all of their text together, and then field by field.
 
-The source's grams are put in a small hash table. One pass over a target's grams then tells how alike
-each two facts are, and how much of each is found anywhere in the other record.
+The source's grams are put in a small hash table. One pass over a target's grams then tells how
+alike each two facts are, and how much of each is found anywhere in the other record.
 """
 
 from typing import NamedTuple
@@ -48,7 +48,7 @@ MEASURES = (
     "marks",
     "distance",
 )
-"""What is measured of each field. `found` is the share of a value that the other record has anywhere."""
+"""What is measured of a field. `found` is the share of a value that the other record has."""
 COMPARED, WEIGHT, COSINE, EDIT_LIKENESS, RARITY, NEARNESS, HAS_OTHER_MARKS = range(7)
 SOURCE_GIVEN, SOURCE_FOUND, TARGET_GIVEN, TARGET_FOUND = range(7, 11)
 LEVEL, NEARNESS_LEVEL, MARKS, DISTANCE = range(11, 15)
@@ -98,15 +98,13 @@ class Workspace(NamedTuple):
 
 def workspace(given: Compared) -> Workspace:
     paths = max(len(given.source.depth), len(given.target.depth))
-    return Workspace(
-        *np.full((2, SLOTS), -1, np.int32),
-        *np.zeros((4, MOST_ENTRIES), np.int32),
-        np.zeros(MOST_ENTRIES, np.float32),
-        *np.zeros((2, MOST_FACTS, MOST_FACTS), np.float32),
-        np.zeros((2, MOST_FACTS), np.float32),
-        np.zeros((MOST_FACTS, 256), np.uint64),
-        np.zeros((2, paths), np.int32),
-    )
+    table, head = np.full((2, SLOTS), -1, np.int32)
+    slot, earlier, fact, seen = np.zeros((4, MOST_ENTRIES), np.int32)
+    cosine, marks = np.zeros((2, MOST_FACTS, MOST_FACTS), np.float32)
+    weight, found = np.zeros(MOST_ENTRIES, np.float32), np.zeros((2, MOST_FACTS), np.float32)
+    places, first_fact = np.zeros((MOST_FACTS, 256), np.uint64), np.zeros((2, paths), np.int32)
+    entries = slot, earlier, fact, seen, weight
+    return Workspace(table, head, *entries, cosine, marks, found, places, first_fact)
 
 
 @inline
@@ -172,8 +170,8 @@ def _look_up_target(
         work.found[1, j] = found
     for gram_class in range(len(GRAM_CLASSES)):
         shared = out[width * gram_class]
-        for side, node in enumerate((np.int64(x), len(given.source.start) - 1 + y)):
-            total = given.totals[node, :, gram_class]
+        for side in range(2):
+            total = given.totals[len(given.source.start) - 1 + y if side else x, :, gram_class]
             out[width * gram_class + 1 + side] = min(shared / (total[ALL] + np.float32(0.1)), ONE)
             out[width * gram_class + 3 + side] = np.log(ONE + max(total[FINDABLE] - shared, ZERO))
         out[width * gram_class] = np.log(ONE + shared)
@@ -310,6 +308,6 @@ def measure_fields(given: Compared, sources: Indices, targets: Indices) -> Float
     """(pairs, fields, MEASURES) for any few pairs."""
     by_field = np.zeros((len(sources), len(given.fields.source), len(MEASURES)), np.float32)
     whole = np.empty((len(sources), len(RECORD_FEATURES)), np.float32)
-    ends = (np.ascontiguousarray(nodes, np.int32) for nodes in (sources, targets))
-    compare_records(given, *ends, workspace(given), whole, by_field)
+    xs, ys = (np.ascontiguousarray(nodes, np.int32) for nodes in (sources, targets))
+    compare_records(given, xs, ys, workspace(given), whole, by_field)
     return by_field

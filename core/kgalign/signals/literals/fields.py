@@ -15,9 +15,9 @@ COSINE_BOUNDS = np.array([0.12, 0.25, 0.4, 0.55, 0.75], np.float32)
 ONE_EDIT = len(COSINE_BOUNDS) + 1
 EQUAL = ONE_EDIT + 1
 NEARNESS_LEVELS = 11
-"""Quantities are nearer by half a power of ten at each level. The last takes all that are nearer."""
+"""Quantities are nearer by half a power of ten at each level. The last has no limit."""
 NO_MARKS, SAME_MARKS, EXTRA_MARKS, OTHER_MARKS = range(4)
-"""How two texts' marks compare. `Rocky 2` has an extra one beside `Rocky`, and `Rocky 3` another."""
+"""How two texts' marks compare: `Rocky 2` has one more than `Rocky`, and `Rocky 3` another."""
 
 
 class Fields(NamedTuple):

@@ -39,7 +39,7 @@ class Vectors(NamedTuple):
 class TextVectors(NamedTuple):
     vectors: Vectors
     length: Floats
-    """(texts,) what each row was divided by. Before that, a gram of a single text weighs about 1."""
+    """(texts,) what each row was divided by. Before that, the rarest gram weighs about 1."""
     marks: Indices
     """(texts,) the number of grams of the class MARK."""
 

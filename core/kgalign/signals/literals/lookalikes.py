@@ -14,7 +14,7 @@ from kgalign.sorting import offsets, sorted_order
 from kgalign.task import Pairs
 from kgalign.threads import together
 
-SEARCHED, KEPT = 10, 5
+SEARCHED, KEPT = 12, 6
 ALIKE = 0.4
 """A pair that is less alike than this does not stand out, however far ahead of its rivals."""
 

@@ -54,7 +54,9 @@ def _add_up(
                 gram = grams[at]
                 slot = slot_of(table, gram)
                 if table[slot] >= 0:
-                    out.weight[end + place[slot]] += factor * weight[at]
+                    out.weight[end + place[slot]] = max(
+                        out.weight[end + place[slot]], factor * weight[at]
+                    )
                 elif count < MOST_GRAMS:
                     table[slot], place[slot], slots[count] = gram, count, slot
                     out.gram[end + count], out.weight[end + count] = gram, factor * weight[at]

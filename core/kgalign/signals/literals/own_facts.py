@@ -46,8 +46,8 @@ def _with_points(graph: Graph, facts: Facts, longitude: Indices) -> tuple[Facts,
         for row, attribute in zip(value, (north, east), strict=True):
             own = facts[facts.path == attribute]
             row[own.node] = own.text
-        if len(nodes := np.flatnonzero(value.min(axis=0) >= 0)):
-            number = sum(map(len, texts)) + np.arange(len(nodes))
+        if len(nodes := np.flatnonzero(value.min(axis=0) >= 0).astype(np.int32)):
+            number = sum(map(len, texts)) + np.arange(len(nodes), dtype=np.int32)
             others = facts[(facts.path != north) & (facts.path != east)]
             facts = joined_facts(others, Facts(nodes, np.full(len(nodes), north), number))
             texts.append(as_one_cell(*(graph.values.take(row[nodes]) for row in value)))

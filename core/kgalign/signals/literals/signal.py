@@ -1,4 +1,4 @@
-"""The literal signal: candidates from names and descriptions, and fields learned from the matches."""
+"""The literal signal: candidates from names and descriptions, and fields learned from matches."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +20,11 @@ LARGEST = 4.3
 MOST_MATCHES = 3000
 """The most matches that the weights of fields and the usual likeness are learned from."""
 HARDEST = 1500
-"""So many of the likest pairs are all in the sample of rivals. The n-th after has a chance of this over n."""
+"""The n-th likest pair is in the sample of rivals with a chance of this over n."""
 GROWTH = 1.5
 """The columns are paired again when the matches have grown or shrunk by this factor."""
 BROAD_ROUNDS = 2
-"""In so many rounds at the start every lookalike is scored. Later it is only in a thorough round."""
+"""All lookalikes are scored in so many rounds at the start, and then only in a thorough round."""
 
 
 class Literals:
@@ -35,7 +35,7 @@ class Literals:
         meanings: tuple[NDArray[np.int8], list[Offsets]],
         fields: tuple[Offsets, Offsets],
     ) -> None:
-        """`meanings` is what the function of that name gives, and `fields` what `pair_columns` is told."""
+        """`meanings` holds vectors and their nearest pairs. `fields` is for `pair_columns`."""
         self._corpus, self._shift, self._told = corpus, np.int32(nodes.shift), fields
         self._indexes = [PathIndex.of(corpus.source), PathIndex.of(corpus.target)]
         names = lookalikes(corpus.names, *meanings, nodes)
@@ -44,12 +44,10 @@ class Literals:
         )
         self._views = names.view, texts.view
         is_open = np.split(nodes.is_open, [nodes.shift])
-        twins, *alike = (
-            pairs[is_open[0][pairs.source] & is_open[1][pairs.target]]
-            for pairs in (corpus.twins, names.pairs, texts.pairs)
+        self.candidates = Pairs.of_keys(
+            [p.keys() for p in (corpus.twins, names.pairs, texts.pairs)]
         )
-        self.candidates = Pairs.of_keys([pairs.keys() for pairs in (twins, *alike)])
-        self.anchors = _first_come([texts.outstanding, names.outstanding, twins], is_open)
+        self.anchors = _first_come([texts.outstanding, names.outstanding, corpus.twins], is_open)
         """One-to-one pairs that the literals alone make likely: where matching starts."""
         self.rivals = _sample([names, texts])
         # Unrelated graphs have lookalikes too, but few that are all but equal.
@@ -78,13 +76,13 @@ class Literals:
         )
         nodes = len(likely.prevalence[0]), len(likely.prevalence[1])
         matched = likely.belief.sum() / (np.array(nodes) + 1)
-        context = [usual[0][1], usual[1][1], [typical], self._overall, matched]
+        context = [*usual[0][1], *usual[1][1], typical, *self._overall, *matched]
         evidence = LiteralEvidence(
             *self._views,
             np.stack([below for below, _ in usual]),
             compared,
             np.concatenate(likely.prevalence),
-            np.concatenate(context, dtype=np.float32),
+            np.array(context, np.float32),
         )
         if self._rounds > BROAD_ROUNDS and not plan.thorough:
             return evidence, []

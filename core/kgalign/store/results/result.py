@@ -1,26 +1,30 @@
 """Reading single answers from a saved result, in a time that does not depend on its size."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
 
+from kgalign.alignment import Alignment
 from kgalign.answer import DECIMALS, ORIGINS, SIDES, VERDICTS, Ranking, Side
 from kgalign.arrays import Indices
 from kgalign.errors import InputError
 from kgalign.evaluation.outcomes import OUTCOMES
 from kgalign.graph.links import Links
-from kgalign.store.array_file import read_arrays, under
+from kgalign.store.array_file import read_arrays, read_versioned, under
 from kgalign.store.blobs import BlobStore
 from kgalign.store.keys import attempt_folder
 from kgalign.store.packing import unpack_alignment
 from kgalign.store.problems import ProblemError
 from kgalign.store.results import ALIGNMENT_FILE, IDS_FILE
+from kgalign.store.results.evidence_cache import read_evidence
 from kgalign.store.results.ids import id_hash, likely_rows
 from kgalign.store.results.names import NameIndex
 from kgalign.store.results.orders import Order, Standing
+from kgalign.store.results.upgrading import upgraded
 
 _SCALE = 10**DECIMALS
 
@@ -28,6 +32,11 @@ _SCALE = 10**DECIMALS
 def open_ids(blobs: BlobStore, job: str, attempt: int) -> Sequence[int]:
     path = blobs.fetch(f"{attempt_folder(job, attempt)}/{IDS_FILE}")
     return cast(Sequence[int], read_arrays(path)["entries"].data)
+
+
+def _with_evidence(alignment: Alignment, blobs: BlobStore, folder: str) -> Alignment:
+    beliefs = replace(alignment.beliefs, evidence=read_evidence(blobs, folder))
+    return replace(alignment, beliefs=beliefs)
 
 
 class Stored(NamedTuple):
@@ -63,8 +72,11 @@ class _Texts:
 class Result:
     def __init__(self, blobs: BlobStore, job: str, attempt: int) -> None:
         self.job = job
-        self.values = read_arrays(blobs.fetch(f"{attempt_folder(job, attempt)}/{ALIGNMENT_FILE}"))
+        folder = attempt_folder(job, attempt)
+        self.values = upgraded(*read_versioned(blobs.fetch(f"{folder}/{ALIGNMENT_FILE}")))
         self.alignment = unpack_alignment(self.values)
+        self.with_evidence = cache(partial(_with_evidence, self.alignment, blobs, folder))
+        """Gives the alignment with its cached evidence, which only explanations need."""
         self._entries = open_ids(blobs, job, attempt)
         self.sources = self.alignment.source.graph.entities
         self._sides = [self.alignment.side(side) for side in SIDES]

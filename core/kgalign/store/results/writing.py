@@ -11,10 +11,12 @@ from kgalign.alignment import Alignment, Answers
 from kgalign.answer import SIDES, Ranking, Side
 from kgalign.arrays import Floats, Indices, Offsets
 from kgalign.evaluation.metrics import Measurement
+from kgalign.graph.adjacency import adjacency
 from kgalign.store.array_file import nested, write_arrays
 from kgalign.store.blobs import BlobStore
 from kgalign.store.packing import pack_alignment
 from kgalign.store.results import ALIGNMENT_FILE, IDS_FILE
+from kgalign.store.results.evidence_cache import write_evidence
 from kgalign.store.results.ids import index_ids
 from kgalign.store.results.names import NameIndex, names_of
 from kgalign.store.results.orders import Order, Standing
@@ -51,6 +53,8 @@ def write_result(
         values |= nested(ranking, arrays | {"followers": np.sort(first[listing] << 32 | listing)})
     for name, side in zip(SIDES, sides, strict=True):
         values[f"{name}.to_review"] = _to_review(side)
+        values |= nested(f"{name}.edges", adjacency(side.graph.triples, side.graph.nodes)._asdict())
+    write_evidence(blobs, folder, alignment.beliefs.evidence)
     # The ids are apart so that a search through many jobs need not fetch their results.
     for name, contents in ((ALIGNMENT_FILE, values), (IDS_FILE, {"entries": index_ids(ids)})):
         write_arrays(blobs.new(f"{folder}/{name}"), contents)

@@ -40,7 +40,8 @@ class Points:
         """(points, 3) in kilometres from the Earth's centre."""
         north, east = np.radians(self.latitude), np.radians(self.longitude)
         unit = [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
-        return EARTH_RADIUS * np.stack(unit, axis=1)
+        positions: Doubles = EARTH_RADIUS * np.stack(unit, axis=1)
+        return positions
 
     def spellings(self) -> pa.Array:
         """Spell each point as the grid squares that hold it, so that near points share words."""

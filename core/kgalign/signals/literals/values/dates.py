@@ -110,7 +110,7 @@ def read_dates(cells: Cells, among: Offsets) -> Dates:
     known = np.unique(np.fmax.reduce(whole)[certain])
     days = np.stack([_reading(year, month, day, known) for year, month, day in orders])
     valid, recurs = ~np.isnan(days), np.isin(days, known) & ~certain
-    suits = [2 * cells.column_share(cell, v) for v in valid]
+    suits = np.stack([2 * cells.column_share(cell, v) for v in valid])
     suits += np.stack([cells.column_share(cell, r) for r in recurs])
     day = days[(valid * (1 + suits + 0.3 * recurs)).argmax(axis=0), np.arange(len(cell))]
 
