@@ -17,9 +17,10 @@ from kgalign.formats.tables.layout import graph_layout
 from kgalign.formats.tables.records import Records, read_records, record_facts
 from kgalign.formats.tables.table import Table
 from kgalign.formats.tables.triples import read_triples
-from kgalign.graph.builder import BLANK, GraphBuilder
+from kgalign.graph.builder import GraphBuilder
 from kgalign.graph.graph import Graph
 from kgalign.graph.report import FileReport, ReadingReport
+from kgalign.graph.terms import BLANK
 
 BATCHES_AHEAD = 8
 SAMPLE_FACTS = 6
@@ -59,12 +60,17 @@ class GraphReader:
         ]
         formats = ", ".join(dict.fromkeys(file.format for file in files))
         report = ReadingReport(format=formats, files=files, warnings=warnings)
-        graph = self._builder.build(report, self._settings.classes, self._settings.prefixes)
+        settings = self._settings
+        graph = self._builder.build(report, settings.classes, settings.prefixes, settings.entities)
         if graph.entities:
             return graph
-        if self._settings.classes or self._settings.prefixes:
+        if settings.classes or settings.prefixes:
             raise InputError("No entity fits `classes` and `prefixes`. Give them as full IRIs.")
-        raise InputError("The graph has no entities, only blank nodes, classes and predicates.")
+        others = ", ".join(f"{count:,} {why}" for why, count in graph.report.not_entities.items())
+        raise InputError(
+            f"The graph has no {graph.report.entity_kind.replace('all', 'entities')}, only"
+            f" {others or 'annotations'}. `entities` may be instances, classes, properties or all."
+        )
 
     def _read_table(self, table: Table) -> None:
         layout = graph_layout(table)

@@ -15,7 +15,7 @@ from kgalign.graph.graph import Graph
 from kgalign.graph.links import Links
 from kgalign.settings import checked
 
-READER_VERSION = 2
+READER_VERSION = 3
 """Raise it when a file would give another graph than before, so that cached ones are not used."""
 
 

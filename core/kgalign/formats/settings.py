@@ -34,6 +34,11 @@ class ReadingSettings(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_
     skip_bad_lines: bool = Field(
         default=False, description="Count and show lines that cannot be read, and go on."
     )
+    entities: Literal["instances", "classes", "properties", "all"] | None = Field(
+        default=None,
+        description="Which nodes get answers. By default the classes of a graph that has few or"
+        " no instances, and otherwise the instances.",
+    )
     classes: Names = Field(
         default=(), description="Answer only for entities of these classes or their subclasses."
     )

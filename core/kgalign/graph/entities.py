@@ -1,82 +1,73 @@
 """Which nodes are entities, and so get an answer."""
 
 from collections.abc import Sequence
+from typing import Literal, TypeAlias
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgalign.arrays import Flags, Indices
-from kgalign.graph.text import ABSOLUTE_IRI, flags, text
+from kgalign.arrays import Codes, Flags
+from kgalign.graph.roles import ROLE_NAMES, Role, declared_classes
+from kgalign.graph.statements import Statements
+from kgalign.graph.terms import SUBCLASS, TYPE, expanded
+from kgalign.graph.text import among, flags
 
-NAMESPACES = {
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
-    "owl": "http://www.w3.org/2002/07/owl#",
+EntityKind: TypeAlias = Literal["instances", "classes", "properties", "all"]
+ROLES: dict[EntityKind, list[Role]] = {
+    "instances": [Role.INSTANCE],
+    "classes": [Role.CLASS],
+    "properties": [Role.PROPERTY],
+    "all": [Role.INSTANCE, Role.CLASS, Role.PROPERTY],
 }
+CLASSES_PER_INSTANCE = 3
+"""A graph is an ontology when it defines more than this many classes for each instance."""
 
 
-def _spellings(*names: str) -> list[str]:
-    """Tables often hold the prefixed name where RDF has the IRI."""
-    return [*names, *(NAMESPACES[name.split(":")[0]] + name.split(":")[1] for name in names)]
+def entity_kind(statements: Statements, roles: Codes, classes: Sequence[str]) -> EntityKind:
+    """The kind of entity where the user states none: what `classes` hold, or what the graph is."""
+    if classes:
+        held = set(roles[_members(statements, _with_subclasses(statements, classes))].tolist())
+        kinds = [kind for kind, own in ROLES.items() if kind != "all" and own[0] in held]
+        if kinds:
+            return kinds[0] if len(kinds) == 1 else "all"
+    if not (roles == Role.CLASS).any():
+        return "instances"
+    described = statements.marked(statements.triples[:, 0], statements.literals[:, 0])
+    instances = np.count_nonzero(described & (roles == Role.INSTANCE))
+    defined = np.count_nonzero(declared_classes(statements) & (roles == Role.CLASS))
+    return "classes" if defined > CLASSES_PER_INSTANCE * instances else "instances"
 
 
-TYPE = _spellings("rdf:type")
-SUBCLASS = _spellings("rdfs:subClassOf")
-SCHEMA_RELATIONS = SUBCLASS + _spellings(
-    *("rdfs:subPropertyOf", "rdfs:domain", "rdfs:range", "owl:equivalentClass"),
-    *("owl:equivalentProperty", "owl:inverseOf", "owl:disjointWith", "owl:imports"),
-)
-SCHEMA_CLASSES = _spellings(
-    *("rdfs:Class", "rdfs:Datatype", "rdf:Property", "owl:Class", "owl:Ontology"),
-    *("owl:ObjectProperty", "owl:DatatypeProperty", "owl:AnnotationProperty"),
-)
-
-
-def schema_nodes(
-    ids: pa.Array, relations: pa.Array, attributes: pa.Array, triples: Indices
-) -> Flags:
-    """(nodes,) classes and predicates."""
-    # Only an IRI names one thing everywhere: relation 7 of a table is not its entity 7.
-    predicates = pa.concat_arrays([relations, attributes])
-    iris = predicates.filter(pc.match_substring_regex(predicates, ABSOLUTE_IRI))
-    if not len(iris):
-        return np.zeros(len(ids), np.bool_)
-    schema = _among(ids, [*iris.to_pylist(), *_spellings("rdf:nil")])
-    member, class_ = _edges(relations, triples, TYPE)
-    schema[class_] = True
-    schema[member[_among(ids, SCHEMA_CLASSES)[class_]]] = True
-    for end in _edges(relations, triples, SCHEMA_RELATIONS):
-        schema[end] = True
-    return schema
-
-
-def chosen_nodes(
-    ids: pa.Array,
-    relations: pa.Array,
-    triples: Indices,
+def choose_entities(
+    statements: Statements,
+    roles: Codes,
+    kind: EntityKind,
     classes: Sequence[str],
     prefixes: Sequence[str],
-) -> Flags:
-    """(nodes,) those in one of the classes or their subclasses, and with one of the prefixes."""
-    chosen = np.full(len(ids), not prefixes)
-    for prefix in prefixes:
-        chosen |= flags(pc.starts_with(ids, prefix))
+) -> tuple[Flags, dict[str, int]]:
+    """(nodes,) which are entities, and how many of the others there are for each reason."""
+    of_kind = np.isin(roles, ROLES[kind])
+    chosen = np.full(len(roles), not prefixes)
+    for prefix in {*prefixes, *map(expanded, prefixes)}:
+        chosen |= flags(pc.starts_with(statements.ids, prefix))
     if classes:
-        wanted = _among(ids, classes)
-        narrower, broader = _edges(relations, triples, SUBCLASS)
-        while (more := wanted[broader] & ~wanted[narrower]).any():
-            wanted[narrower[more]] = True
-        member, class_ = _edges(relations, triples, TYPE)
-        chosen &= np.bincount(member[wanted[class_]], minlength=len(ids)) > 0
-    return chosen
+        wanted = _with_subclasses(statements, classes)
+        chosen &= wanted | _members(statements, wanted)
+    counts = np.bincount(roles[~of_kind], minlength=len(Role))
+    reasons = {ROLE_NAMES[role]: int(counts[role]) for role in Role}
+    reasons["nodes outside `classes` or `prefixes`"] = int((of_kind & ~chosen).sum())
+    return of_kind & chosen, {reason: count for reason, count in reasons.items() if count}
 
 
-def _among(texts: pa.Array, names: Sequence[str]) -> Flags:
-    return flags(pc.is_in(texts, text(names)))
+def _with_subclasses(statements: Statements, classes: Sequence[str]) -> Flags:
+    bare = [name.strip("<>") for name in classes]
+    wanted = among(statements.ids, [*classes, *bare, *map(expanded, bare)])
+    narrower, _, broader = statements.edges(SUBCLASS).T
+    while (more := wanted[broader] & ~wanted[narrower]).any():
+        wanted[narrower[more]] = True
+    return wanted
 
 
-def _edges(relations: pa.Array, triples: Indices, names: list[str]) -> tuple[Indices, Indices]:
-    wanted = _among(relations, names)
-    rows = triples[wanted[triples[:, 1]]] if wanted.any() else triples[:0]
-    return rows[:, 0], rows[:, 2]
+def _members(statements: Statements, classes: Flags) -> Flags:
+    member, _, class_ = statements.edges(TYPE).T
+    return statements.marked(member[classes[class_]])

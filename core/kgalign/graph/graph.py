@@ -13,7 +13,7 @@ from kgalign.graph.report import ReadingReport
 class Graph:
     """Nodes are numbered with the entities first.
 
-    The nodes after them (blank nodes, classes, predicates) carry evidence but get no answer.
+    The nodes after them (such as blank nodes and predicates) carry evidence but get no answer.
     Every text array is an Arrow `large_string` array in one piece.
     """
 
@@ -36,6 +36,8 @@ class Graph:
     literals: Indices
     """(literals, 3) distinct rows of node, attribute, value."""
     report: ReadingReport
+    tags: pa.Array | None = None
+    """The literals' languages and datatypes, if any has one. `graph.tags` makes and reads it."""
 
     @property
     def nodes(self) -> int:

@@ -12,6 +12,8 @@ from kgalign.graph.hashing import hash_texts
 LABEL_NAMES = (
     *("preflabel", "label", "name", "title", "fullname", "displayname", "productname"),
     *("typeobjectname", "altlabel", "alternatename", "alias", "hiddenlabel"),
+    *("hasexactsynonym", "exactsynonym", "hassynonym", "synonym", "synonyms"),
+    *("hasrelatedsynonym", "relatedsynonym"),
 )
 """The best to show first. They match an attribute's last segment, whatever its case or spacing."""
 
@@ -20,6 +22,12 @@ def label_ranks(attributes: pa.Array) -> Indices:
     """(attributes,) the position in LABEL_NAMES, or -1 for an attribute that is no label."""
     names = (re.sub(r"[\W_]", "", re.split("[/#:]", a)[-1]).lower() for a in attributes.to_pylist())
     return np.array([LABEL_NAMES.index(n) if n in LABEL_NAMES else -1 for n in names], np.int32)
+
+
+def label_attributes(attributes: pa.Array) -> list[str]:
+    """The attributes that give names, the best to show first."""
+    ranked = zip(label_ranks(attributes).tolist(), attributes.to_pylist(), strict=True)
+    return [name for rank, name in sorted(ranked) if rank >= 0]
 
 
 def choose_labels(

@@ -26,7 +26,19 @@ class FileReport(BaseModel):
 class ReadingReport(BaseModel, frozen=True):
     format: str
     entities: int = 0
-    other_nodes: int = Field(default=0, description="Blank nodes, classes and predicates.")
+    entity_kind: str = Field(
+        default="instances", description="What the entities are: see the setting `entities`."
+    )
+    other_nodes: int = Field(default=0, description="Nodes that carry evidence but get no answer.")
+    not_entities: dict[str, int] = Field(
+        default={}, description="Those nodes, counted by the reason why they are not entities."
+    )
+    left_out: dict[str, int] = Field(
+        default={}, description="Nodes and literals that the graph does not hold, by reason."
+    )
+    labels: list[str] = Field(
+        default=[], description="The attributes or columns that give names, the one shown first."
+    )
     relations: int = 0
     triples: int = 0
     attributes: int = 0

@@ -30,6 +30,11 @@ def flags(mask: pa.Array) -> Flags:
     return result
 
 
+def among(texts: pa.Array, wanted: Iterable[str]) -> Flags:
+    """(texts,) whether each is one of the wanted ones."""
+    return flags(pc.is_in(texts, text(list(wanted))))
+
+
 def positions(wanted: pa.Array, among: pa.Array) -> Indices:
     """(wanted,) where each first is, or -1."""
     found: Indices = pc.index_in(wanted, among, skip_nulls=True).fill_null(-1).to_numpy()
