@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -91,7 +92,7 @@ class GraphReader:
         if len(self._sources) == 1:
             return facts
         objects = facts.objects if facts.literal else scoped(facts.objects)
-        return Facts(scoped(facts.subjects), facts.predicates, objects, facts.literal)
+        return replace(facts, subjects=scoped(facts.subjects), objects=objects)
 
     def _add(self, report: FileReport, batches: Iterable[Facts]) -> None:
         for facts in filter(len, batches):
@@ -108,8 +109,8 @@ class GraphReader:
                 continue
             if (empty := pc.equal(facts.objects, "")).true_count:
                 self._builder.add_nodes(facts.subjects.filter(empty))
-                columns = [column.filter(pc.invert(empty)) for column in columns]
-            self._builder.add_literals(*columns)
+                facts = facts.where(pc.invert(empty))
+            self._builder.add_literals(facts.subjects, facts.predicates, facts.objects, facts.tags)
 
 
 def _ahead(batches: Iterator[Facts]) -> Iterator[Facts]:

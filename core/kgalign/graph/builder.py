@@ -15,7 +15,7 @@ from kgalign.graph.report import ReadingReport
 from kgalign.graph.restrictions import fold_restrictions
 from kgalign.graph.roles import node_roles
 from kgalign.graph.statements import Statements
-from kgalign.graph.tags import pack_tags
+from kgalign.graph.tags import pack_tags, plain_tag
 from kgalign.graph.vocabulary import Vocabulary
 from kgalign.packed import distinct_rows
 
@@ -53,7 +53,8 @@ class GraphBuilder:
             self._tag_numbers.append(np.zeros(len(values), np.int32))
             return
         encoded = tags.dictionary_encode()
-        numbers = [self._tags.setdefault(t, len(self._tags)) for t in encoded.dictionary.tolist()]
+        distinct = map(plain_tag, encoded.dictionary.to_pylist())
+        numbers = [self._tags.setdefault(tag, len(self._tags)) for tag in distinct]
         self._tag_numbers.append(np.array(numbers, np.int32)[encoded.indices.to_numpy()])
 
     def build(

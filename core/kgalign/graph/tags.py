@@ -10,7 +10,16 @@ import pyarrow as pa
 from kgalign.arrays import Hashes, Indices
 from kgalign.graph.graph import Graph
 from kgalign.graph.hashing import hash_texts, mix
+from kgalign.graph.terms import expanded
 from kgalign.graph.text import TEXT, text
+
+
+def plain_tag(written: str) -> str:
+    """One spelling for each tag. A plain string has the empty tag."""
+    if not written.startswith("^^"):
+        return written.lower()
+    datatype = expanded(written[2:].strip("<>"))
+    return "" if datatype == expanded("xsd:string") else f"^^{datatype}"
 
 
 def pack_tags(

@@ -1,4 +1,5 @@
 import tarfile
+from dataclasses import replace
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -10,6 +11,8 @@ from kgalign.formats.detection import detect_format
 from kgalign.formats.file import File
 from kgalign.formats.rdf.syntaxes import read_rdf
 from kgalign.formats.settings import ReadingSettings
+from kgalign.graph.ordering import ordered
+from kgalign.graph.tags import tagged_literals
 
 SUITES = Path(__file__).parents[4] / "shared/standards/w3c-rdf11-tests.tar.gz"
 TURTLE = """@prefix : <http://x/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
@@ -127,3 +130,30 @@ def test_turtle_goes_on_after_a_skipped_statement(save):
     graph = read_graph(save(content), skip_bad_lines=True)
     assert set(graph.ids.to_pylist()) == {f"http://x/{name}" for name in "abef"}
     assert graph.report.files[0].skipped_lines[0].line == 3
+
+
+TAGGED = """@prefix : <http://x/> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
+:a :name "Paris"@fr, "Paris"@en-GB, "a \\" b"^^xsd:string ; :size 5 ; :in [ :code "5" ] ."""
+
+
+@pytest.mark.parametrize("syntax", ["nt", "nq", "ttl", "rdf", "jsonld", "tsv"])
+def test_languages_and_datatypes_are_kept(syntax, save):
+    quads = list(ox.parse(TAGGED, ox.RdfFormat.TURTLE))
+    if syntax == "tsv":
+        content = "".join(f"{q.subject}\t{q.predicate}\t{q.object}\n" for q in quads)
+    else:
+        content = ox.serialize(quads, format=ox.RdfFormat.from_extension(syntax))
+    graph = ordered(read_graph(save(content)), "source")
+    found = [
+        (graph.values[graph.literals[row["literal"], 2]].as_py(), row["tag"])
+        for row in tagged_literals(graph).to_pylist()
+    ]
+    integer = "^^http://www.w3.org/2001/XMLSchema#integer"
+    expected = [("5", ""), ("5", integer), ("Paris", "@en-gb"), ("Paris", "@fr"), ('a " b', "")]
+    assert sorted(found) == expected
+    assert not len(tagged_literals(replace(graph, literals=graph.literals[:0])))
+
+
+def test_an_iri_that_is_never_closed_is_refused(save):
+    with pytest.raises(InputError, match="line break"):
+        read_graph(save("@prefix : <http://x/> .\n:a :p <http://x/b .\n:c :p <http://x/d> .\n"))

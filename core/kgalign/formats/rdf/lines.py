@@ -10,7 +10,8 @@ import pyoxigraph as ox
 from kgalign.arrays import Codes, Offsets
 from kgalign.formats.escapes import ESCAPE, unescaped
 from kgalign.formats.facts import Facts, split_facts
-from kgalign.graph.text import TEXT, buffers, flags, text
+from kgalign.formats.rdf.buffer import QuadBuffer
+from kgalign.graph.text import TEXT, buffers, flags
 
 IRI = r'<[^\x00-\x20<>"\\]+>'
 NODE = rf"({IRI}|_:[A-Za-z0-9_]+)"
@@ -26,7 +27,7 @@ class Lines:
         self.offsets = np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
         self._lines = _pieces(self.offsets, data)
         self._plain = flags(pc.match_substring_regex(self._lines, PLAIN_LINE))
-        self._quads: list[ox.Quad] = []
+        self._parsed = QuadBuffer()
 
     def unusual(self) -> Iterator[tuple[int, str]]:
         """The place and text of each line that needs `parse`."""
@@ -34,12 +35,11 @@ class Lines:
         return zip(rows.tolist(), self._lines.take(rows).to_pylist(), strict=True)
 
     def parse(self, line: str) -> None:
-        self._quads += list(ox.parse(line, ox.RdfFormat.N_QUADS, lenient=True))
+        self._parsed.extend(list(ox.parse(line, ox.RdfFormat.N_QUADS, lenient=True)))
 
     def facts(self, before: int | None = None) -> list[Facts]:
-        """Graph names, datatypes and language tags are dropped, as are triples used as terms."""
         lines, plain = self._lines[:before], self._plain[:before]
-        return _cut(lines if plain.all() else lines.filter(plain)) + _from_quads(self._quads)
+        return _cut(lines if plain.all() else lines.filter(plain)) + self._parsed.facts()
 
 
 def _pieces(bounds: Offsets, data: Codes) -> pa.Array:
@@ -56,20 +56,14 @@ def _cut(lines: pa.Array) -> list[Facts]:
     starts = np.column_stack([offsets[:-1], ends[:, :2] + 1])
     bracketed = data[starts] != ord("_")
     literal = data[starts[:, 2]] == ord('"')
-    if literal.any():  # It ends at the line's last quote.
+    tags = None
+    if literal.any():  # It ends at the line's last quote, and its tag at the next space.
         quotes = np.flatnonzero(data == ord('"'))
         ends[literal, 2] = quotes[np.searchsorted(quotes, offsets[1:][literal]) - 1] + 1
+        bounds = np.column_stack([ends[:, 2], spaces[np.searchsorted(spaces, ends[:, 2])]])
+        tags = _pieces(bounds.ravel(), data).take(np.arange(0, bounds.size, 2))
     pieces = _pieces(np.stack([starts + bracketed, ends - bracketed], axis=2).ravel(), data)
     subjects, predicates, objects = (pieces.take(np.arange(p, len(pieces), 6)) for p in (0, 2, 4))
-    return split_facts(subjects, predicates, unescaped(objects), pa.array(literal))
-
-
-def _from_quads(quads: list[ox.Quad]) -> list[Facts]:
-    kept = [quad for quad in quads if not isinstance(quad.object, ox.Triple)]
-    subjects, predicates, objects = (text([_text(q[place]) for q in kept]) for place in range(3))
-    literal = pa.array([isinstance(quad.object, ox.Literal) for quad in kept], pa.bool_())
-    return split_facts(subjects, predicates, objects, literal)
-
-
-def _text(term: object) -> str:
-    return term.value if isinstance(term, ox.NamedNode | ox.Literal) else str(term)
+    return split_facts(
+        Facts(subjects, predicates, unescaped(objects), True, tags), pa.array(literal)
+    )

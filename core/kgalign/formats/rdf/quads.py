@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 import pyarrow as pa
@@ -12,7 +13,8 @@ import pyoxigraph as ox
 from kgalign.errors import InputError
 from kgalign.formats.facts import Facts
 from kgalign.formats.file import File, bad_line
-from kgalign.formats.rdf.lines import Lines
+from kgalign.formats.rdf.buffer import QuadBuffer
+from kgalign.graph.text import buffers
 
 BATCH = 16_384
 ROOT = "x-kgalign://relative"
@@ -42,16 +44,13 @@ class Stream(io.RawIOBase):
 def parse_stream(
     file: File, chunks: Iterable[bytes], syntax: ox.RdfFormat, first_line: int = 1
 ) -> Iterator[Facts]:
-    """Invalid IRIs are let through, as public dumps are full of them.
-
-    Having Oxigraph write N-Quads, and cutting those up, is far quicker than a visit to each term.
-    """
+    """Invalid IRIs are let through, as public dumps are full of them."""
     stream = Stream(chunks)
     parser = ox.parse(stream, syntax, base_iri=BASE, lenient=True)  # type: ignore[arg-type]
     while True:
-        written = io.BytesIO()
+        quads = QuadBuffer()
         try:
-            ox.serialize(islice(parser, BATCH), written, ox.RdfFormat.N_QUADS)
+            count = quads.extend(islice(parser, BATCH))
         except SyntaxError as error:
             if stream.error:
                 raise stream.error from None
@@ -65,9 +64,9 @@ def parse_stream(
         else:
             if stream.error:
                 raise stream.error
-            if not written.tell():
+            if not count:
                 return
-        yield from _facts(file, written.getvalue())
+        yield from (_as_written(file, facts) for facts in quads.facts())
 
 
 def syntax_cause(error: SyntaxError) -> str:
@@ -77,17 +76,19 @@ def syntax_cause(error: SyntaxError) -> str:
     return f"{cause}: the file may be truncated" if "Unexpected end" in cause else cause
 
 
-def _facts(file: File, block: bytes) -> Iterator[Facts]:
-    lines = Lines(block)
-    for _, line in lines.unusual():
-        try:
-            lines.parse(line)
-        except SyntaxError:
-            cause = f"An IRI holds a line break or a '>', in {line.strip()[:200]!r}"
-            bad_line(file.report, file.settings, None, cause)
-    for facts in lines.facts():
-        objects = facts.objects if facts.literal else _relative(facts.objects)
-        yield Facts(_relative(facts.subjects), _relative(facts.predicates), objects, facts.literal)
+def _as_written(file: File, facts: Facts) -> Facts:
+    """With relative IRIs restored, and without those that a missing `>` has let run on."""
+    for name in ("subjects", "predicates", "objects")[: 2 if facts.literal else 3]:
+        iris = getattr(facts, name)
+        written = buffers(iris)[1].tobytes()
+        if any(mark in written for mark in (b"\n", b"\r", b">")):
+            broken = pc.match_substring_regex(iris, r"[\n\r>]")
+            for iri in iris.filter(broken).to_pylist():
+                cause = f"An IRI holds a line break or a '>', in {iri[:200]!r}"
+                bad_line(file.report, file.settings, None, cause)
+            facts = facts.where(pc.invert(broken))
+        facts = replace(facts, **{name: _relative(getattr(facts, name))})
+    return facts
 
 
 def _relative(iris: pa.Array) -> pa.Array:

@@ -12,7 +12,7 @@ from kgalign.formats.facts import Facts
 from kgalign.formats.tables import words
 from kgalign.formats.tables.layout import Layout
 from kgalign.formats.tables.table import Table
-from kgalign.formats.tables.triples import literal_texts
+from kgalign.formats.tables.triples import as_literals
 from kgalign.graph.labels import label_ranks
 from kgalign.graph.text import TEXT, text
 from kgalign.settings import nearest
@@ -91,8 +91,8 @@ def record_facts(
             ids, cells = references if relation else (ids, cells)
             records.table.report.columns[name] = "relation" if relation else "literal"
             predicates = pa.repeat(pa.scalar(name, TEXT), len(ids))
-            objects = cells if relation else literal_texts(cells)
-            yield records.table, Facts(ids, predicates, objects, not relation)
+            facts = Facts(ids, predicates, cells, False)
+            yield records.table, facts if relation else as_literals(facts)
 
 
 def _holds_ids(name: str, own: pa.Array, cells: pa.Array, known: pa.Array) -> bool:

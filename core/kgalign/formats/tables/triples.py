@@ -1,6 +1,7 @@
 """A table with a fact to a row."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,7 +11,7 @@ from kgalign.formats.facts import Facts, split_facts
 from kgalign.formats.tables.layout import Layout
 from kgalign.graph.text import TEXT, buffers
 
-RDF_LITERAL = r'(?s)^"(.*)"(?:@[A-Za-z]+(?:-[A-Za-z0-9]+)*|\^\^\S+)?$'
+RDF_LITERAL = r'(?s)^"(?P<text>.*)"(?P<tag>@[A-Za-z]+(?:-[A-Za-z0-9]+)*|\^\^\S+|)$'
 IMPLIED = {"triples": "related", "attributes": "label"}
 """The predicate of a table that has two columns."""
 
@@ -30,22 +31,31 @@ def read_triples(layout: Layout) -> Iterator[Facts]:
             predicates = _bare(batch.columns[places[1]])
         else:
             predicates = pa.repeat(pa.scalar(IMPLIED[layout.kind], TEXT), len(subjects))
-        if not (buffers(objects)[1] == ord('"')).any():
-            yield Facts(subjects, predicates, objects, attributes)
-        elif attributes:
-            yield Facts(subjects, predicates, literal_texts(objects), True)
+        facts = Facts(subjects, predicates, objects, attributes)
+        if attributes:
+            yield as_literals(facts)
+        elif (written := _written_as_rdf(objects)) is None:
+            yield facts
         else:
-            literal = pc.match_substring_regex(objects, RDF_LITERAL)
-            yield from split_facts(subjects, predicates, literal_texts(objects), literal)
+            yield from split_facts(as_literals(facts), written)
 
 
-def literal_texts(cells: pa.Array) -> pa.Array:
-    """Cells written as RDF literals give their text. The others stay as they are."""
-    literal = pc.match_substring_regex(cells, RDF_LITERAL)
-    if not literal.true_count:
-        return cells
-    texts = pc.replace_substring_regex(cells, RDF_LITERAL, r"\1")
-    return pc.if_else(literal, unescaped(texts), cells)
+def as_literals(facts: Facts) -> Facts:
+    """Cells written as RDF literals give their text and tag. The others stay as they are."""
+    cells = facts.objects
+    if (written := _written_as_rdf(cells)) is None:
+        return replace(facts, literal=True)
+    texts, tags = pc.extract_regex(cells, RDF_LITERAL).flatten()
+    texts = pc.if_else(written, unescaped(texts.fill_null("")), cells)
+    return Facts(facts.subjects, facts.predicates, texts, True, tags.fill_null(""))
+
+
+def _written_as_rdf(cells: pa.Array) -> pa.Array | None:
+    """A mask of the cells that are RDF literals, or None if there is none."""
+    if not (buffers(cells)[1] == ord('"')).any():
+        return None
+    written = pc.match_substring_regex(cells, RDF_LITERAL)
+    return written if written.true_count else None
 
 
 def _bare(predicates: pa.Array) -> pa.Array:
