@@ -16,5 +16,5 @@ def check_beginning(
 ) -> None:
     """Runs the real reader and stops it early, so it refuses nothing that would have been read."""
     readers = {"graph": GraphReader(settings).read, "links": links_from, "ids": ids_from}
-    with blaming(part), suppress(BeginningEndsError):
+    with blaming(part, Path(path).name), suppress(BeginningEndsError):
         readers[kind](File(path, settings.of_file(Path(path).name), beginning_only=True))

@@ -8,7 +8,7 @@ from kgalign.answer import SIDES
 from kgalign.errors import InputError, LimitError
 from kgalign.formats.detection import detect_format
 from kgalign.formats.exports.cells import lines, quoted_for_tsv
-from kgalign.formats.opening import Input, blaming, open_input, open_table
+from kgalign.formats.opening import Input, blaming, name_of, open_input, open_table
 from kgalign.formats.settings import ReadingSettings
 from kgalign.formats.tables.table import Row, Table
 from kgalign.graph.graph import Graph
@@ -31,8 +31,8 @@ def write_decisions(decisions: Sequence[Decision]) -> bytes:
 
 def read_decisions(given: Input, settings: ReadingSettings | None = None) -> list[Decision]:
     """From any kind of table. Other columns, such as a reviewer's notes, are passed over."""
-    with blaming(PART):
-        opened = open_input(given, settings or ReadingSettings())
+    with blaming(PART, name_of(given)):
+        opened = open_input(given, settings or ReadingSettings(), MOST_BYTES)
         table = (
             opened if isinstance(opened, Table) else open_table(opened, detect_format(opened), 3)
         )

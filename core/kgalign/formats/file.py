@@ -36,8 +36,15 @@ class BeginningEndsError(Exception):
 
 class File:
     def __init__(
-        self, path: str | Path, settings: ReadingSettings, *, beginning_only: bool = False
+        self,
+        path: str | Path,
+        settings: ReadingSettings,
+        *,
+        beginning_only: bool = False,
+        most_bytes: int | None = None,
     ) -> None:
+        """`most_bytes` limits the unpacked size whatever the size of the file."""
+        self.most_bytes = most_bytes
         self.path, self.settings, self.beginning_only = Path(path), settings, beginning_only
         try:
             if self.path.exists() and not self.path.is_file():
@@ -62,11 +69,29 @@ class File:
 
     def check_unpacked(self, size: int, packed: int | None = None) -> None:
         """`packed` is how much of the file gave that size, if not all of it."""
-        packed = packed or self.path.stat().st_size
-        if size > max(limits.UNPACKED_BYTES, limits.UNPACKED_RATIO * packed):
+        self._check(size, limits.UNPACKED_BYTES, packed or self._size, "Send it unpacked.")
+
+    def check_cells(self, size: int) -> None:
+        """`size` is that of the cells' texts, with each repeat of a text counted."""
+        advice = "Drop the columns that repeat a long text, or send it as CSV."
+        self._check(size, limits.REPEATED_BYTES, self._size, advice)
+
+    @property
+    def most_cell_bytes(self) -> int:
+        allowed = max(limits.REPEATED_BYTES, limits.UNPACKED_RATIO * self._size)
+        return min(allowed, self.most_bytes or allowed)
+
+    @cached_property
+    def _size(self) -> int:
+        return self.path.stat().st_size
+
+    def _check(self, size: int, allowed: int, packed: int, advice: str) -> None:
+        if self.most_bytes is not None and size > self.most_bytes:
+            raise LimitError(f"The file holds more than {self.most_bytes >> 20} MiB.")
+        if size > max(allowed, limits.UNPACKED_RATIO * packed):
             raise LimitError(
                 f"The file unpacks to over {limits.UNPACKED_RATIO} times its size, which is the"
-                " limit. Send it unpacked."
+                f" limit. {advice}"
             )
 
     def chunks(self) -> Iterator[bytes]:

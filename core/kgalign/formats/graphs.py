@@ -14,16 +14,21 @@ from kgalign.formats.facts import Facts
 from kgalign.formats.file import File
 from kgalign.formats.opening import open_table, skipped_warnings
 from kgalign.formats.settings import ReadingSettings
+from kgalign.formats.tables.database import Database
 from kgalign.formats.tables.layout import graph_layout
-from kgalign.formats.tables.records import Records, read_records, record_facts
+from kgalign.formats.tables.neo4j import Edges, read_neo4j
+from kgalign.formats.tables.records import Records, read_records
 from kgalign.formats.tables.table import Table
 from kgalign.formats.tables.triples import read_triples
 from kgalign.graph.builder import GraphBuilder
 from kgalign.graph.graph import Graph
+from kgalign.graph.original_tables import pack_tables
 from kgalign.graph.report import FileReport, ReadingReport
 from kgalign.graph.terms import BLANK
 
 BATCHES_AHEAD = 8
+HELD_BACK = ("records", "neo4j")
+"""The layouts whose facts are known only when all of the graph's tables have been read."""
 SAMPLE_FACTS = 6
 SAMPLE_CHARACTERS = 200
 
@@ -33,6 +38,7 @@ class GraphReader:
         self._settings, self._builder = settings, GraphBuilder()
         self._sources: list[File | Table] = []
         self._records: list[Records] = []
+        self._edges: list[Edges] = []
 
     def read(self, source: File | Table) -> None:
         self._sources.append(source)
@@ -45,14 +51,11 @@ class GraphReader:
 
             self._add(source.report, map(self._scoped, _ahead(read_rdf(source, format))))
         report = source.report
-        if not report.facts and report.layout != "records":
+        if not report.facts and report.layout not in HELD_BACK:
             raise InputError(" ".join(["The file holds no facts.", *skipped_warnings(source)]))
 
     def build(self) -> Graph:
-        if self._records:
-            for table, facts in record_facts(self._records, self._settings.relation_columns):
-                self._add(table.report, [facts])
-            self._records.clear()
+        tables = self._add_database() if self._records or self._edges else None
         files = [source.report for source in self._sources]
         warnings = [
             f"{source.report.name}: {warning}" if len(files) > 1 else warning
@@ -64,7 +67,7 @@ class GraphReader:
         settings = self._settings
         graph = self._builder.build(report, settings.classes, settings.prefixes, settings.entities)
         if graph.entities:
-            return graph
+            return replace(graph, tables=tables)
         if settings.classes or settings.prefixes:
             raise InputError("No entity fits `classes` and `prefixes`. Give them as full IRIs.")
         others = ", ".join(f"{count:,} {why}" for why, count in graph.report.not_entities.items())
@@ -77,10 +80,29 @@ class GraphReader:
         layout = graph_layout(table)
         table.report.layout, table.report.header = layout.kind, layout.grid.names is not None
         if layout.kind == "records":
-            self._records.append(records := read_records(layout))
-            self._builder.add_nodes(records.ids)
-        else:
+            self._records.append(read_records(layout.grid))
+        elif layout.kind != "neo4j":
             self._add(table.report, _ahead(read_triples(layout)))
+        elif isinstance(read := read_neo4j(layout.grid), Edges):
+            self._edges.append(read)
+        else:
+            self._records.append(read)
+
+    def _add_database(self) -> pa.Array | None:
+        """Add the facts of the tables that were held back, and return their packed cells."""
+        database = Database(self._records, self._edges, self._settings)
+        self._records, self._edges = [], []
+        if len(clashes := self._builder.nodes_among(database.renamed_ids())):
+            raise InputError(
+                f"A file of facts names {clashes[0].as_py()!r}, which is an id in tables of"
+                " different kinds of record. Write its ids as FILE/ID, or set table_ids=shared if"
+                " the tables describe the same records."
+            )
+        for ids in database.ids():
+            self._builder.add_nodes(ids)
+        for table, facts in database.facts():
+            self._add(table.report, [facts])
+        return pack_tables(database.originals())
 
     def _scoped(self, facts: Facts) -> Facts:
         """A blank node's label means something only within its file."""
@@ -98,7 +120,7 @@ class GraphReader:
         for facts in filter(len, batches):
             report.facts += len(facts)
             columns = [facts.subjects, facts.predicates, facts.objects]
-            wanted = min(1 if report.layout == "records" else 3, SAMPLE_FACTS - len(report.sample))
+            wanted = min(1 if report.layout in HELD_BACK else 3, SAMPLE_FACTS - len(report.sample))
             for row in zip(*(column[:wanted].to_pylist() for column in columns), strict=True):
                 subject, predicate, object_ = (term[:SAMPLE_CHARACTERS] for term in row)
                 report.sample.append(

@@ -17,8 +17,12 @@ from kgalign.formats.tables.table import Table
 Input: TypeAlias = str | Path | Frame
 
 
-def open_input(given: Input, settings: ReadingSettings) -> File | Table:
-    return open_frame(given, settings) if isinstance(given, Frame) else File(given, settings)
+def open_input(
+    given: Input, settings: ReadingSettings, most_bytes: int | None = None
+) -> File | Table:
+    if isinstance(given, Frame):
+        return open_frame(given, settings)
+    return File(given, settings, most_bytes=most_bytes)
 
 
 def open_table(file: File, format: Format, usual_width: int) -> Table | None:
@@ -30,14 +34,18 @@ def open_table(file: File, format: Format, usual_width: int) -> Table | None:
     return open_binary(file) if format == "binary" else None
 
 
+def name_of(given: Input) -> str:
+    return Path(given).name if isinstance(given, str | Path) else "data frame"
+
+
 @contextmanager
 def blaming(part: str | None, name: str | None = None) -> Iterator[None]:
     """Say which part an error is in, and which of its files."""
     try:
         yield
     except InputError as error:
-        cause = f"{name}: {error.cause}" if name else error.cause
-        raise type(error)(cause, part=part or error.part, line=error.line) from None
+        error.part, error.file = part or error.part or name, error.file or name
+        raise
 
 
 def skipped_warnings(source: File | Table) -> list[str]:

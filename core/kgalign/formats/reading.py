@@ -1,7 +1,6 @@
 """Reading graphs, links and lists of ids, from files or data frames."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -9,7 +8,7 @@ import pyarrow as pa
 from kgalign.errors import InputError
 from kgalign.formats.graphs import GraphReader
 from kgalign.formats.links.lists import ids_from, links_from
-from kgalign.formats.opening import Input, blaming, open_input
+from kgalign.formats.opening import Input, blaming, name_of, open_input
 from kgalign.formats.settings import ReadingSettings
 from kgalign.graph.graph import Graph
 from kgalign.graph.links import Links
@@ -28,31 +27,27 @@ def read_graph(
     the graph in errors. `settings` are those of ReadingSettings, such as `encoding` and `header`.
     """
     chosen = checked(ReadingSettings, settings)
-    inputs = [(given, chosen.of_file(_name(given))) for given in paths]
+    inputs = [(given, chosen.of_file(name_of(given))) for given in paths]
     inputs += [(given, chosen.of_attributes()) for given in attributes]
     if not inputs:
         raise InputError("Give at least one file or data frame.", part=part)
     reader = GraphReader(chosen)
     for given, own in inputs:
-        with blaming(part or _name(given), _name(given) if part and len(inputs) > 1 else None):
+        with blaming(part, name_of(given)):
             reader.read(open_input(given, own))
-    with blaming(part):
+    with blaming(part, name_of(inputs[0][0]) if len(inputs) == 1 else None):
         return reader.build()
 
 
 def read_links(path: Input, part: str | None = None, **settings: Any) -> Links:
     """From a table of two columns, owl:sameAs statements, SSSOM or Alignment XML."""
     chosen = checked(ReadingSettings, settings)
-    with blaming(part or _name(path)):
+    with blaming(part, name_of(path)):
         return links_from(open_input(path, chosen))
 
 
 def read_ids(path: Input, part: str | None = None, **settings: Any) -> pa.Array:
     """An id to a line, or a table's column of ids. The list may be empty."""
     chosen = checked(ReadingSettings, settings)
-    with blaming(part or _name(path)):
+    with blaming(part, name_of(path)):
         return ids_from(open_input(path, chosen))
-
-
-def _name(given: Input) -> str:
-    return Path(given).name if isinstance(given, str | Path) else "data frame"

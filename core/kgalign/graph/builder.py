@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from kgalign.arrays import Indices
 from kgalign.graph.annotations import fold_annotations
@@ -56,6 +57,10 @@ class GraphBuilder:
         distinct = map(plain_tag, encoded.dictionary.to_pylist())
         numbers = [self._tags.setdefault(tag, len(self._tags)) for tag in distinct]
         self._tag_numbers.append(np.array(numbers, np.int32)[encoded.indices.to_numpy()])
+
+    def nodes_among(self, ids: pa.Array) -> pa.Array:
+        """Those of the ids that the facts so far have named."""
+        return ids.filter(pc.is_in(ids, self._ids.so_far())) if len(ids) else ids
 
     def build(
         self,

@@ -38,6 +38,8 @@ class Graph:
     report: ReadingReport
     tags: pa.Array | None = None
     """The literals' languages and datatypes, if any has one. `graph.tags` makes and reads it."""
+    tables: pa.Array | None = None
+    """The cells of its tables of records. `graph.original_tables` makes and reads it."""
 
     @property
     def nodes(self) -> int:

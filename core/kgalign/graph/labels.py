@@ -16,6 +16,8 @@ LABEL_NAMES = (
     *("hasrelatedsynonym", "relatedsynonym"),
 )
 """The best to show first. They match an attribute's last segment, whatever its case or spacing."""
+MAIN_LABELS = LABEL_NAMES.index("altlabel")
+"""How many of them are a thing's own name. The rest are other names for it."""
 
 
 def label_ranks(attributes: pa.Array) -> Indices:

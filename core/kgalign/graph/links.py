@@ -19,6 +19,8 @@ class Links:
     short: "Links | None" = None
     """The same links as the file abbreviated them, for graphs that use the abbreviations."""
     warnings: tuple[str, ...] = ()
+    file: str | None = None
+    """The name of the file that they came from, for messages."""
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[str, str]]) -> "Links":

@@ -12,9 +12,21 @@ class FileReport(BaseModel):
     name: str
     format: str
     compression: str | None = None
+    delimiter: str | None = Field(default=None, description="What separates the cells.")
+    quote: str | None = Field(
+        default=None,
+        description="The character that wraps cells, or `none` where quotes are part of the text."
+        " Null if the file has no quotes.",
+    )
     layout: str | None = Field(default=None, description="What a table was taken to hold.")
     header: bool | None = Field(default=None, description="Whether a table names its columns.")
     columns: dict[str, str] = Field(default={}, description="What each column was taken for.")
+    numbered_rows: bool = Field(
+        default=False, description="Whether records have no id column, and so go by their number."
+    )
+    id_prefix: str | None = Field(
+        default=None, description="What was put before ids that another table also uses."
+    )
     facts: int = Field(default=0, description="Triples and literals read, repeats included.")
     sample: list[list[str]] = Field(
         default=[], description="The first few facts. Literals are in double quotes."

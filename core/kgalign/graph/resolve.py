@@ -12,7 +12,7 @@ from kgalign.arrays import Flags, Indices
 from kgalign.errors import InputError
 from kgalign.graph.graph import Graph
 from kgalign.graph.links import Links
-from kgalign.graph.text import flags, positions, text
+from kgalign.graph.text import flags, plain_numbers, positions, text
 from kgalign.packed import distinct_rows
 
 EXAMPLES = 3
@@ -75,6 +75,7 @@ def resolve_links(links: Links, source: Graph, target: Graph, part: str) -> Reso
             f"Most links cannot be used: {'; '.join(problems)}. The source's ids look like"
             f" {source.ids[0].as_py()!r} and the target's like {target.ids[0].as_py()!r}.",
             part=part,
+            file=links.file,
         )
     warnings += [f"{part}: {problem}. They were left out." for problem in problems]
     return ResolvedLinks(distinct[~twice], warnings)
@@ -88,7 +89,7 @@ def _find_pairs(links: Links, left: Graph, right: Graph) -> Indices:
 
 
 def _plain(ids: pa.Array) -> pa.Array:
-    """Without angle brackets, percent-encoding, or a choice among Unicode's spellings."""
+    """Without angle brackets, percent-encoding, padding zeros, or a choice of Unicode form."""
     if pc.starts_with(ids, "urn:kgalign:").true_count:  # As exports write ids that are not IRIs.
         ids = pc.replace_substring_regex(ids, "^urn:kgalign:(source|target):", "")
     odd = pc.or_(pc.match_substring_regex(ids, "^<|%"), pc.invert(pc.string_is_ascii(ids)))
@@ -96,7 +97,7 @@ def _plain(ids: pa.Array) -> pa.Array:
         normalize("NFC", unquote(i[1:-1] if i[0] + i[-1] == "<>" else i, errors="backslashreplace"))
         for i in ids.filter(odd).to_pylist()
     ]
-    return pc.replace_with_mask(ids, odd, text(plain))
+    return plain_numbers(pc.replace_with_mask(ids, odd, text(plain)))
 
 
 def _repeated(entities: Indices) -> Flags:

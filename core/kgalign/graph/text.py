@@ -41,6 +41,11 @@ def positions(wanted: pa.Array, among: pa.Array) -> Indices:
     return found.copy()
 
 
+def plain_numbers(ids: pa.Array) -> pa.Array:
+    """Whole numbers without the zeros that spreadsheets add and remove: 00900 and 900.0 are 900."""
+    return pc.replace_substring_regex(ids, r"^0*(\d+?)(\.0*)?$", r"\1")
+
+
 def joined(*pieces: pa.Array | str) -> pa.Array:
     """Row by row concatenation. A row with a null piece is null."""
     cells = [pa.scalar(p, TEXT) if isinstance(p, str) else p.cast(TEXT) for p in (*pieces, "")]

@@ -40,6 +40,11 @@ class Vocabulary:
                 self._numbers.setdefault(name, []).append(self._table.number(piece))
             self._pending = []
 
+    def so_far(self) -> pa.Array:
+        """The texts that were added, perhaps with repeats."""
+        numbered = self._table.texts() if self._table else text([])
+        return pa.concat_arrays([numbered, *(piece for _, piece in self._pending)])
+
     def finish(self) -> pa.Array:
         """The distinct texts, in order of first appearance."""
         table, pending = self._table, self._pending

@@ -84,3 +84,38 @@ def test_a_near_match_must_be_the_only_one():
 )
 def test_lists_of_ids(content, ids, save):
     assert read_ids(save(content)).to_pylist() == ids
+
+
+@pytest.mark.parametrize("header", ["source,target,label\n", "source,target,human\n", ""])
+@pytest.mark.parametrize(
+    ("yes", "no"), [("1", "-1"), ("Y", "N"), ("match", "non-match"), ("TRUE", "False")]
+)
+def test_only_what_states_a_match_is_a_link(header, yes, no, save, resolved):
+    pairs, warnings = resolved(save(f"{header}{A},{X},{yes}\n{B},{Y},{no}\n"))
+    assert pairs == {(A, X)}
+    assert "1 rows do not say" in warnings
+
+
+def test_a_pair_with_a_low_score_or_no_label_is_no_link(save, resolved):
+    assert resolved(save(f"source,target,score\n{A},{X},90%\n{B},{Y},0.1\n"))[0] == {(A, X)}
+    assert resolved(save(f"source,target,label\n{A},{X},1\n{B},{Y},\n"))[0] == {(A, X)}
+
+
+def test_a_label_that_is_not_understood_is_refused_until_stated(save):
+    path = save(f"source,target,label,ok\n{A},{X},1,0\n{B},{Y},Lyon,1\n")
+    with pytest.raises(InputError, match=r"line 3.*'Lyon'.*label_column"):
+        read_links(path)
+    assert len(read_links(path, label_column="none")) == 2
+    assert read_links(path, label_column="ok").source.to_pylist() == [B]
+
+
+@pytest.mark.parametrize("row", [f"reject,{B},{Y}", f"dangling,{B},"])
+def test_decisions_are_not_seeds(row, save):
+    with pytest.raises(InputError, match="file of decisions"):
+        read_links(save(f"decision,source,target\naccept,{A},{X}\n{row}\n"))
+
+
+def test_a_number_finds_the_only_id_that_is_that_number():
+    graph = read_graph(pa.table({"id": ["94.0", "00900", "07", "7.0", "5"], "name": list("abcde")}))
+    wanted = text(["94", "900", "7", "5.0", "9", "940"])
+    assert find_entities(wanted, graph).tolist() == [0, 1, -1, 4, -1, -1]

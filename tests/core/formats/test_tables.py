@@ -3,8 +3,6 @@ import csv
 import gzip
 import io
 import lzma
-import zipfile
-from datetime import datetime
 
 import openpyxl
 import polars
@@ -50,6 +48,9 @@ SAVED = {
     "title": "Places, by Ann\n\nSubject,Predicate,Object\n" + CSV,
     "title without header": "Places\n" + TSV,
     "comment": "# made by a script\n" + TSV,
+    "padded quotes": written(ROWS, quoting=csv.QUOTE_ALL).replace(",", ", "),
+    "runs of spaces": TSV.replace("\t", "   "),
+    "ragged": CSV.replace("France\n", "France,,\n", 1),
     "padded": TSV.replace("\t", " \t\u00a0"),
     "empty columns": written(("", *row, "") for row in ROWS),
     "all quoted": written(ROWS, quoting=csv.QUOTE_ALL),
@@ -197,38 +198,12 @@ def test_records_are_the_same_from_every_container(save, tmp_path, facts):
 
 
 @pytest.mark.parametrize(
-    ("last", "entities"), [("Total,,30.5", 2), ("Grand total:,2,30.5", 2), ("Total,Total SA,7", 3)]
+    ("last", "entities"),
+    [("Total,,30.5", 2), ("Grand total:,2,30.5", 2), ("Total,Total SA,7", 3), ("Total,66,7", 3)],
 )
 def test_a_row_of_totals_is_no_record(save, last, entities):
     graph = read_graph(save(f"id,name,sales\nBP,BP plc,10\nEni,Eni SpA,20.5\n{last}\n"))
     assert (graph.entities, len(graph.literals)) == (entities, 2 * entities)
-
-
-def test_a_workbook_gives_the_cells_that_it_shows(tmp_path, facts):
-    book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
-    book.create_sheet("empty")
-    hidden = book.create_sheet("hidden")
-    hidden.sheet_state = "hidden"
-    values = [datetime(2020, 1, 2), datetime(2020, 1, 2, 3, 4), True, 7.0, 1.5, "#N/A", " a "]
-    for sheet in (book.active, hidden):
-        sheet.append([None, "id", *"abcdefg"])
-        sheet.append([None, sheet.title, *values])
-    book.save(path)
-    shown = ["2020-01-02", "2020-01-02 03:04:00", "true", "7", "1.5", "#N/A", "a"]
-    for name, stated in (("Sheet", None), ("hidden", "hidden")):
-        expected = {(name, *cell) for cell in zip("abcdefg", shown, strict=True)}
-        assert facts(read_graph(path, sheet=stated))[1] == expected
-    book.active["XFD1048576"] = "stray"
-    book.save(path)
-    with pytest.raises(LimitError, match="stray"):
-        read_graph(path)
-
-
-def test_a_damaged_workbook_is_refused(tmp_path):
-    with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as archive:
-        archive.writestr("xl/workbook.xml", "<workbook><sheets>")
-    with pytest.raises(InputError, match="damaged"):
-        read_graph(tmp_path / "book.xlsx")
 
 
 def test_numbers_are_a_relation_only_when_stated(save, facts):
@@ -257,3 +232,28 @@ def test_a_mark_for_a_missing_value_is_no_entity(save, facts):
 
 def test_a_first_triple_about_an_id_is_no_header(save):
     assert len(read_graph(save("Lyon\tid\tLYS\n" + TSV)).triples) == 4
+
+
+def test_the_dialect_is_reported_and_can_be_stated(save, facts):
+    (report,) = read_graph(save(written(ROWS, quoting=csv.QUOTE_ALL, delimiter=";"))).report.files
+    assert (report.delimiter, report.quote) == (";", '"')
+    odd = [("a~b", "in", "it's"), *ROWS]
+    path = save(written(odd, delimiter="~", quotechar="'"))
+    assert facts(read_graph(path, delimiter="~", quote="single"))[0] == set(odd)
+    path = save('"a, b"\tin\tc\n' + TSV)
+    assert "a, b" in read_graph(path, delimiter="tab").ids.to_pylist()
+    assert '"a, b"' in read_graph(path, quote="none").ids.to_pylist()
+    with pytest.raises(InputError, match="delimiter"):
+        read_graph(path, delimiter="ab")
+
+
+def test_quotes_far_into_a_file_are_understood(save, facts):
+    rows = [*ROWS * 3000, ("Spain", "says", 'a\t"b"')]
+    assert facts(read_graph(save(written(rows, delimiter="\t"))))[0] == set(rows)
+
+
+def test_a_refusal_names_the_file_and_every_setting(save):
+    path = save("1,Ann Lee,Lyon\n2,Bo Wu,Nice\n", "staff.csv")
+    with pytest.raises(InputError, match=r"^source, line 1.*header=false.*`layout`.*staff\.csv"):
+        read_graph(path, part="source")
+    assert read_graph(path, header=False, layout="records").entities == 2

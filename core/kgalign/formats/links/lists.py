@@ -29,7 +29,7 @@ def links_from(source: File | Table) -> Links:
     warnings = (*source.warnings, *skipped_warnings(source))
     if not len(links):
         raise InputError(" ".join(["The file holds no links.", *warnings]))
-    return replace(links, warnings=warnings)
+    return replace(links, warnings=warnings, file=source.report.name)
 
 
 def ids_from(source: File | Table) -> pa.Array:

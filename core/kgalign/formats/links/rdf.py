@@ -1,5 +1,6 @@
 """Links from owl:sameAs statements, and from the OAEI's Alignment format."""
 
+import re
 from typing import Any
 from xml.etree.ElementTree import Element, XMLPullParser
 
@@ -14,6 +15,8 @@ from kgalign.formats.rdf.syntaxes import read_rdf
 from kgalign.formats.rdf.xml import checked_xml
 from kgalign.graph.links import Links
 from kgalign.graph.text import TEXT, text
+
+NO_CONFIDENCE = r"0(\.0*)?"
 
 
 def rdf_links(file: File, format: Format) -> Links:
@@ -44,7 +47,13 @@ def _alignment_links(file: File) -> Links:
         for cell in cells:
             fields = {_local(child.tag): _value(child) for child in cell}
             ends = fields.get("entity1"), fields.get("entity2")
-            if ends[0] and ends[1] and fields.get("relation", "=") in ("=", "Equivalence"):
+            same = fields.get("relation", "=") in ("=", "Equivalence")
+            if (
+                ends[0]
+                and ends[1]
+                and same
+                and not re.fullmatch(NO_CONFIDENCE, fields.get("measure", ""))
+            ):
                 pairs.append((ends[0], ends[1]))
             else:
                 others += 1

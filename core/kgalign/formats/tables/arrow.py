@@ -1,20 +1,24 @@
-"""Parquet files and data frames."""
+"""Data frames, and the cells of any Arrow data as text."""
 
 from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
 from typing import Any, Protocol, runtime_checkable
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kgalign.arrays import Offsets
 from kgalign.errors import InputError
-from kgalign.formats.file import BeginningEndsError, File
 from kgalign.formats.settings import ReadingSettings
 from kgalign.formats.tables.table import SAMPLE_ROWS, Batch, Row, Table
 from kgalign.graph.report import FileReport
 from kgalign.graph.text import TEXT, text
 
 BATCH_ROWS = 65_536
+VECTOR_LENGTH = 32
+"""Lists of at least this many fractions are embeddings, whose items mean nothing one by one."""
 
 
 @runtime_checkable
@@ -29,56 +33,55 @@ def open_frame(frame: Frame, settings: ReadingSettings) -> Table:
         whole = pa.RecordBatchReader.from_stream(frame).read_all()
     except pa.ArrowException as error:
         raise InputError(f"The data frame cannot be read: {error}.") from None
-    report = FileReport(name="data frame", format="data frame")
-    return _table(lambda: whole.to_batches(BATCH_ROWS), report, settings, [])
+
+    def pieces() -> Iterator[pa.Table]:
+        return (whole.slice(first, BATCH_ROWS) for first in range(0, len(whole), BATCH_ROWS))
+
+    return arrow_table(pieces, FileReport(name="data frame", format="data frame"), settings, [])
 
 
-def open_parquet(file: File) -> Table:
-    from pyarrow.parquet import ParquetFile
-
-    def pieces() -> Iterator[pa.RecordBatch]:
-        try:
-            with ParquetFile(file.path) as parquet:
-                groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
-                file.check_unpacked(sum(group.total_byte_size for group in groups))
-                if file.beginning_only:
-                    raise BeginningEndsError
-                size = 0
-                for piece in parquet.iter_batches(BATCH_ROWS // 8):
-                    file.check_unpacked(size := size + piece.nbytes)
-                    yield piece
-        except (pa.ArrowException, OSError) as error:
-            raise InputError(f"The Parquet file is truncated or damaged ({error}).") from None
-
-    file.report.format = "parquet"
-    return _table(pieces, file.report, file.settings, file.warnings)
-
-
-def _table(
-    pieces: Callable[[], Iterable[pa.RecordBatch]],
+def arrow_table(
+    pieces: Callable[[], Iterable[pa.Table]],
     report: FileReport,
     settings: ReadingSettings,
     warnings: list[str],
 ) -> Table:
+    """`pieces` gives the rows from the first on, in tables that are not empty."""
+    first = next(iter(pieces()), None)
+    if first is None:
+        return Table([], lambda *_: iter([]), report, settings, [], warnings)
+    start = _flat(first)
+    vectors = [place for place, column in enumerate(start.columns) if _holds_vectors(column)]
+    wanted = [place for place in range(start.num_columns) if place not in vectors]
+    warnings += [
+        f"The column {start.column_names[place]!r} holds vectors of numbers, and was passed over."
+        for place in vectors
+    ]
+
     def batches(first_line: int, width: int) -> Iterator[Batch]:
         line = 1
         for piece in pieces():
-            if len(piece):
-                yield from _as_text(_flat(piece), line + np.arange(len(piece)))
+            yield _as_text(_flat(piece).select(wanted), line + np.arange(len(piece)))
             line += len(piece)
 
-    first = next((piece for piece in pieces() if len(piece)), None)
-    if first is None:
-        return Table([], batches, report, settings, [], warnings)
-    start = _flat(first[:SAMPLE_ROWS])
-    columns = next(_as_text(start, np.arange(len(start)))).columns
+    start = start.select(wanted)[:SAMPLE_ROWS]
+    columns = _as_text(start, np.arange(len(start))).columns
     cells = zip(*(column.to_pylist() for column in columns), strict=True)
     sample = [Row(line, list(row)) for line, row in enumerate(cells, 1) if any(row)]
     return Table(sample, batches, report, settings, start.column_names, warnings)
 
 
-def _flat(piece: pa.RecordBatch) -> pa.Table:
-    table = pa.Table.from_batches([piece])
+def is_list(column: pa.Array | pa.ChunkedArray) -> bool:
+    return hasattr(column.type, "value_field")
+
+
+def _holds_vectors(column: pa.ChunkedArray) -> bool:
+    if not is_list(column) or not pa.types.is_floating(column.type.value_type):
+        return False
+    return bool((pc.mean(pc.list_value_length(column)).as_py() or 0) >= VECTOR_LENGTH)
+
+
+def _flat(table: pa.Table) -> pa.Table:
     while any(pa.types.is_struct(field.type) for field in table.schema):
         table = table.flatten()
     # pandas keeps the row numbers of a filtered frame in such a column.
@@ -91,36 +94,53 @@ def _flat(piece: pa.RecordBatch) -> pa.Table:
     )
 
 
-def _as_text(table: pa.Table, lines: Any) -> Iterator[Batch]:
-    """A list's items come as further rows, with the row's other cells repeated."""
-    columns = [column.combine_chunks() for column in table.columns]
-    lists = [place for place, column in enumerate(columns) if hasattr(column.type, "value_field")]
-    cells = [
-        _cells(pa.nulls(len(column)) if place in lists else column, table.column_names[place])
-        for place, column in enumerate(columns)
-    ]
-    yield Batch(lines, cells)
-    for place in lists:
-        if len(rows := pc.list_parent_indices(columns[place]).to_numpy()):
-            repeated = [column.take(rows) for column in cells]
-            repeated[place] = _cells(pc.list_flatten(columns[place]), table.column_names[place])
-            yield Batch(lines[rows], repeated)
+def _as_text(table: pa.Table, lines: Offsets) -> Batch:
+    batch = Batch(lines, [])
+    for place, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        if not is_list(column):
+            batch.columns.append(_joined_cells(column, name))
+            continue
+        ends = np.cumsum(pc.list_value_length(column).fill_null(0).to_numpy(), dtype=np.int64)
+        items = _joined_cells(pc.list_flatten(column), name)
+        batch.lists[place] = pa.LargeListArray.from_arrays(np.append(0, ends), items)
+        batch.columns.append(pc.binary_join(batch.lists[place], pa.scalar("; ", TEXT)))
+    return batch
+
+
+def _joined_cells(column: pa.ChunkedArray, name: str) -> pa.Array:
+    return text(pa.chunked_array([_cells(chunk, name) for chunk in column.chunks], TEXT))
 
 
 def _cells(column: pa.Array, name: str) -> pa.Array:
-    if pa.types.is_dictionary(column.type):
-        return _cells(column.dictionary, name).take(column.indices).fill_null("")
     try:
-        if pa.types.is_floating(column.type):
-            # pandas turns whole numbers into floats when one is missing.
-            column = pc.if_else(pc.is_nan(column), None, column)
-            exact = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
-            whole = pc.if_else(exact, column, None).cast(pa.int64())
-            column = pc.coalesce(text(whole), text(column))
-        cells = column.cast(TEXT)
-        if pa.types.is_timestamp(column.type):
-            cells = pc.replace_substring_regex(cells, r"( 00:00:00)?(\.0+)?$", "")
+        if isinstance(column, pa.ExtensionArray):
+            column = column.storage
+        if pa.types.is_dictionary(column.type):
+            if not pa.types.is_string_view(column.type.value_type):
+                return _cells(column.dictionary_decode(), name)
+            column = text(column.dictionary).take(column.indices)
+        cells = _texts(column)
         cells.validate(full=True)
     except pa.ArrowException:
         raise InputError(f"The column {name!r} holds {column.type}, not text. Drop it.") from None
     return pc.utf8_trim_whitespace(cells.fill_null(""))
+
+
+def _texts(column: pa.Array) -> pa.Array:
+    """Each value as a person would write it, so that the same id is the same text in any type."""
+    if column.type == pa.binary(16):
+        return text([value and str(UUID(bytes=value)) for value in column.to_pylist()])
+    if pa.types.is_floating(column.type):
+        # pandas turns whole numbers into floats when one is missing.
+        column = pc.if_else(pc.is_nan(column), None, column)
+        exact = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
+        return pc.coalesce(text(pc.if_else(exact, column, None).cast(pa.int64())), text(column))
+    cells = text(column)
+    if pa.types.is_decimal(column.type):
+        if (tiny := pc.match_substring(cells, "E").fill_null(False)).true_count:
+            spelt = [f"{Decimal(cell):f}" for cell in cells.filter(tiny).to_pylist()]
+            cells = pc.replace_with_mask(cells, tiny, text(spelt))
+        return pc.replace_substring_regex(cells, r"(\.\d*[1-9])0+$|\.0+$", r"\1")
+    if pa.types.is_timestamp(column.type):
+        return pc.replace_substring_regex(cells, r"( 00:00:00)?(\.0+)?$", "")
+    return cells

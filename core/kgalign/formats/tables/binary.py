@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from kgalign.formats.file import File
-from kgalign.formats.tables.arrow import open_parquet
+from kgalign.formats.tables.parquet import open_parquet
 from kgalign.formats.tables.table import Table
 from kgalign.formats.tables.xlsx import open_xlsx
 

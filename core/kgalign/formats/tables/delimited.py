@@ -1,146 +1,219 @@
-"""TSV, CSV and their like."""
+"""TSV, CSV and their like, parsed by Arrow."""
 
-import csv
-import io
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from functools import cache, partial
-from itertools import chain, islice
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import chain, pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from kgalign.arrays import Offsets
 from kgalign.errors import InputError
 from kgalign.formats import limits
 from kgalign.formats.file import BeginningEndsError, File, bad_line, count_lines
-from kgalign.formats.tables.quoting import is_strict, quotes_wrap_cells, whole_rows
-from kgalign.formats.tables.table import SAMPLE_ROWS, Batch, Row, Table, batched
-from kgalign.graph.text import TEXT
+from kgalign.formats.tables.dialect import (
+    FORMATS,
+    Dialect,
+    commonest_width,
+    find_delimiter,
+    quotes_wrap_cells,
+)
+from kgalign.formats.tables.table import SAMPLE_ROWS, Batch, Row, Table, check_width
+from kgalign.graph.text import TEXT, text
 
-FORMATS = {"\t": "tsv", ";": "csv (semicolons)", ",": "csv", "|": "csv (bars)", " ": "spaced text"}
-csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+SAMPLE_BYTES, SAMPLE_LINES = 32 << 10, 20
+"""The beginning of a file is enough for a sample when it is longer than both."""
+QUOTING_BYTES = 1 << 20
+"""This much of a file, from its first double quote on, shows what its quotes are for."""
+BLOCK_CELLS = 4_000_000
+"""The most cells parsed at once. Blank and short rows are padded, so bytes do not bound them."""
 
 
 def open_delimited(file: File, usual_width: int) -> Table:
     """`usual_width` settles the delimiter where several fit."""
-    start = _start(file)
-    delimiter, width = _delimiter(start, usual_width)
-    file.report.format = FORMATS[delimiter]
-    wrapping = cache(partial(quotes_wrap_cells, file, delimiter, width))
-    bad = partial(bad_line, file.report, file.settings)
-
-    def batches(first_line: int, width: int) -> Iterator[Batch]:
-        blocks = _from_line(file, first_line)
-        for line, block in blocks:
-            if b'"' in block and wrapping():
-                yield from quoted_batches(whole_rows(chain([(line, block)], blocks)), width)
-            else:
-                yield from parsed(block, line, width, False)
-
-    def quoted_batches(blocks: Iterator[tuple[int, bytes]], width: int) -> Iterator[Batch]:
-        for line, block in blocks:
-            if is_strict(block, delimiter):
-                yield from parsed(block, line, width, True)
-            else:
-                rest = chain([block], (later for _, later in blocks))
-                yield from batched(_rows(rest, line, delimiter, True), width, bad)
-
-    def parsed(block: bytes, line: int, width: int, quoted: bool) -> Iterable[Batch]:
-        if batch := _parse_block(block, line, delimiter, width, quoted):
-            return [batch]
-        return batched(_rows([block], line, delimiter, quoted), width, bad)
-
-    rows = _rows([start], 1, delimiter, b'"' in start and wrapping())
-    sample = list(islice((row for row in rows if any(row.cells)), SAMPLE_ROWS))
-    return Table(sample, batches, file.report, file.settings, warnings=file.warnings)
+    reader = DelimitedReader(file, usual_width)
+    return Table(
+        reader.sample(), reader.batches, file.report, file.settings, warnings=file.warnings
+    )
 
 
-def _start(file: File) -> bytes:
-    start = b""
-    try:
-        for _, block in file.blocks():
-            start += block
-            if len(start) > 32_768 and start.count(b"\n") > 20:
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    """The rows of a block that have the same number of cells."""
+
+    places: Offsets
+    """(rows,) their positions among all the block's rows."""
+    columns: list[pa.Array]
+
+
+class DelimitedReader:
+    """Reads one file in one dialect, which is what the user stated or else what the file shows."""
+
+    def __init__(self, file: File, usual_width: int) -> None:
+        self._file, settings = file, file.settings
+        self._start = _beginning(file)
+        delimiter = settings.delimiter or find_delimiter(self._start, usual_width)
+        self._dialect = Dialect(delimiter, None if settings.quote == "none" else settings.quote)
+        self._sample_width = min(limits.COLUMNS, commonest_width(self._start, delimiter))
+        self._decided = settings.quote is not None
+        file.report.format = FORMATS.get(delimiter, "delimited text")
+        file.report.delimiter, file.report.quote = delimiter, settings.quote
+
+    def sample(self) -> list[Row]:
+        rows: list[Row] = []
+        size = 0
+        for line, block in self._whole_rows(1, SAMPLE_ROWS):
+            groups, lines = self._parse(block, line, self._sample_width)
+            for group in groups:
+                cells = zip(*(column.to_pylist() for column in group.columns), strict=True)
+                numbered = zip(lines[group.places].tolist(), cells, strict=True)
+                rows += [Row(number, list(row)) for number, row in numbered if any(row)]
+            size += len(block)
+            if len(rows) >= SAMPLE_ROWS or (size >= len(self._start) and len(rows) > 1):
                 break
-    except BeginningEndsError:
-        if start.count(b"\n") <= 20:
-            raise
-    return start
+        return sorted(rows)[:SAMPLE_ROWS]
 
+    def batches(self, first_line: int, width: int) -> Iterator[Batch]:
+        """Short rows are padded, as spreadsheets leave trailing empty cells out."""
+        for line, block in self._whole_rows(first_line, BLOCK_CELLS // width):
+            groups, lines = self._parse(block, line, width)
+            if len(groups) == 1 and len(groups[0].columns) == width:
+                yield Batch(lines, groups[0].columns)
+                continue
+            too_long: list[tuple[int, int]] = []
+            for group in groups:
+                if extra := [pc.binary_length(c).to_numpy() for c in group.columns[width:]]:
+                    places = group.places[np.logical_or.reduce(extra)].tolist()
+                    too_long += [(place, len(group.columns)) for place in places]
+            keep = np.ones(len(lines), np.bool_)
+            for place, cells in sorted(too_long):
+                cause = f"The row has {cells} cells where the table has {width}"
+                bad_line(self._file.report, self._file.settings, int(lines[place]), cause)
+                keep[place] = False
+            order = np.argsort(np.concatenate([group.places for group in groups]))
+            columns = [_padded_column(groups, place).take(order) for place in range(width)]
+            yield Batch(lines, columns).where(keep)
 
-def _delimiter(start: bytes, usual_width: int) -> tuple[str, int]:
-    """The one that cuts the most rows into the same number of cells, and that number."""
-    fits: dict[str, tuple[float, bool, bool, int]] = {}
-    for delimiter in FORMATS:
-        rows = list(islice(_rows([start], 1, delimiter, delimiter != "\t"), SAMPLE_ROWS))
-        rows = [row for row in rows if any(row.cells)]
-        rows = [row for row in rows if not row.cells[0].startswith("#")] or rows
-        widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
-        if widths:
-            width, count = max(widths.items(), key=lambda item: (item[1], item[0]))
-            if delimiter == "\t" and 2 * widths.total() >= len(rows):
-                return delimiter, width
-            if delimiter != " " or (not fits and width == usual_width and count == len(rows)):
-                fits[delimiter] = (
-                    count / len(rows),
-                    delimiter == "\t",
-                    width == usual_width,
-                    width,
-                )
-    best = max(fits, key=fits.__getitem__, default="\t")
-    return (best, fits[best][-1]) if fits and usual_width > 1 else ("\t", 1)
+    def _whole_rows(self, first_line: int, most_lines: int) -> Iterator[tuple[int, bytes]]:
+        """Runs of rows, each with the number of its first line. No run ends inside quotes."""
+        line, rest = first_line, b""
+        for block in self._blocks(first_line, most_lines):
+            block = rest + block
+            rest = self._dialect.unfinished(block)
+            if whole := block[: len(block) - len(rest)]:
+                yield line, whole
+                line += count_lines(whole)
+            if rest and (len(rest) > limits.LINE_BYTES or not self._dialect.is_cut_short(rest)):
+                break
+        if rest:
+            raise InputError(
+                "A quote is never closed, or stands inside a quoted cell without being doubled."
+                " The file may be truncated. If its quotes are part of the text, set quote=none.",
+                line=line,
+            )
 
+    def _blocks(self, first_line: int, most_lines: int) -> Iterator[bytes]:
+        """The file's lines. The first double quote among them settles the dialect."""
+        blocks = _from_line(self._file, first_line)
+        while block := next(blocks, None):
+            if not self._decided and b'"' in block:
+                ahead = [block]
+                while sum(map(len, ahead)) < QUOTING_BYTES and (more := next(blocks, None)):
+                    ahead.append(more)
+                self._decide_quoting(b"".join(ahead))
+                blocks = chain(ahead[1:], blocks)
+            if len(block) <= most_lines or count_lines(block) <= most_lines:
+                yield block
+                continue
+            ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n")) + 1
+            bounds = [0, *ends[most_lines - 1 : -1 : most_lines].tolist(), len(block)]
+            yield from (block[start:end] for start, end in pairwise(bounds))
 
-def _from_line(file: File, first_line: int) -> Iterator[tuple[int, bytes]]:
-    for line, block in file.blocks():
-        if line >= first_line:
-            yield line, block
-        elif rest := block.split(b"\n", first_line - line)[-1]:
-            yield first_line, rest
+    def _decide_quoting(self, lines: bytes) -> None:
+        end = lines.find(b"\n", lines.index(b'"') + QUOTING_BYTES) + 1 or len(lines)
+        wrapping = quotes_wrap_cells(lines[:end], self._dialect.delimiter)
+        self._dialect = Dialect(self._dialect.delimiter, '"' if wrapping else None)
+        self._file.report.quote, self._decided = self._dialect.quote or "none", True
 
+    def _parse(self, block: bytes, line: int, width: int) -> tuple[list[_Rows], Offsets]:
+        """The block's rows by their number of cells, and the line on which each row begins."""
+        block = self._dialect.unpadded(block)
+        odd: dict[int, list[pyarrow.csv.InvalidRow]] = defaultdict(list)
 
-def _parse_block(block: bytes, line: int, delimiter: str, width: int, quoted: bool) -> Batch | None:
-    """The quick way, for a block whose rows are all of one width."""
-    names = [str(column) for column in range(width)]
-    with suppress(pa.ArrowInvalid):
+        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+            odd[row.actual_columns].append(row)
+            return "skip"
+
+        columns = self._columns(block, width, set_aside)
+        groups = []
+        regular = np.ones(len(columns[0]) + sum(map(len, odd.values())), np.bool_)
+        for cells, rows in odd.items():
+            check_width(cells)
+            places = np.array([row.number - 1 for row in rows])
+            again = "".join(f"{row.text}\n" for row in rows).encode()
+            groups.append(_Rows(places, self._columns(again, cells)))
+            regular[places] = False
+        groups.append(_Rows(np.flatnonzero(regular), columns))
+
+        spans = np.ones(len(regular), np.int64)
+        if self._dialect.quote and count_lines(block) > len(regular):
+            for group in groups:
+                for column in group.columns:
+                    spans[group.places] += pc.count_substring(column, "\n").to_numpy()
+        spaced = b" " in block or (self._dialect.delimiter != "\t" and b"\t" in block)
+        if self._dialect.quote or spaced or not block.isascii():
+            for group in groups:
+                group.columns[:] = map(pc.utf8_trim_whitespace, group.columns)
+        return groups, line + np.cumsum(spans) - spans
+
+    def _columns(
+        self, block: bytes, width: int, odd_row: Callable[..., str] | None = None
+    ) -> list[pa.Array]:
+        names = [str(column) for column in range(width)]
         table = pyarrow.csv.read_csv(
             pa.py_buffer(block),
             pyarrow.csv.ReadOptions(column_names=names, block_size=len(block), use_threads=False),
             pyarrow.csv.ParseOptions(
-                delimiter=delimiter,
-                quote_char='"' if quoted else False,
-                newlines_in_values=quoted,
+                delimiter=self._dialect.delimiter,
+                quote_char=self._dialect.quote or False,
+                newlines_in_values=bool(self._dialect.quote),
                 ignore_empty_lines=False,
+                invalid_row_handler=odd_row,
             ),
             pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, TEXT)),
         )
-        columns = [column.chunk(0) for column in table.combine_chunks().columns]
-        lines = line + np.arange(len(table))
-        if quoted and count_lines(block) > len(table):
-            breaks = sum(pc.count_substring(column, "\n").to_numpy() for column in columns)
-            lines += np.cumsum(breaks) - breaks
-        spaced = b" " in block or (delimiter != "\t" and b"\t" in block)
-        if quoted or spaced or not block.isascii():
-            columns = [pc.utf8_trim_whitespace(column) for column in columns]
-        return Batch(lines, columns)
-    return None
+        return [text(column) for column in table.columns]
 
 
-def _rows(blocks: Iterable[bytes], first_line: int, delimiter: str, quoted: bool) -> Iterator[Row]:
-    """The careful way, which knows the line of every row."""
-    reader = csv.reader(
-        chain.from_iterable(io.StringIO(block.decode(), newline="") for block in blocks),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=True,
+def _padded_column(groups: list[_Rows], place: int) -> pa.Array:
+    empty = pa.scalar("", TEXT)
+    return pa.concat_arrays(
+        [
+            g.columns[place] if place < len(g.columns) else pa.repeat(empty, len(g.places))
+            for g in groups
+        ]
     )
-    line = first_line
+
+
+def _beginning(file: File) -> bytes:
+    start = b""
     try:
-        for cells in reader:
-            yield Row(line, [cell.strip() for cell in cells])
-            line = first_line + reader.line_num
-    except csv.Error as error:
-        raise InputError(f"The row cannot be read: {error}.", line=line) from None
+        for _, block in file.blocks():
+            start += block
+            if len(start) > SAMPLE_BYTES and start.count(b"\n") > SAMPLE_LINES:
+                break
+    except BeginningEndsError:
+        if start.count(b"\n") <= SAMPLE_LINES:
+            raise
+    return start
+
+
+def _from_line(file: File, first_line: int) -> Iterator[bytes]:
+    for line, block in file.blocks():
+        if line >= first_line:
+            yield block
+        elif rest := block.split(b"\n", first_line - line)[-1]:
+            yield rest

@@ -43,7 +43,7 @@ class Grid:
                 for line in batch.lines[batch.filled(place)].tolist():
                     self.table.bad_line(line, f"Column {place + 1} is empty but for this row")
                 batch = batch.where(~batch.filled(place))
-            yield Batch(batch.lines, [batch.columns[place] for place in self.used])
+            yield replace(batch, columns=[batch.columns[place] for place in self.used])
 
 
 def find_grid(table: Table) -> Grid:

@@ -1,143 +1,91 @@
-"""What a table means: whether it has a header, and which column is which.
+"""What a table holds, and which column is which.
 
-What the cells leave in doubt is refused, with the setting that would settle it.
+What the cells leave in doubt is refused, with all of the settings that would settle it.
 """
 
 from dataclasses import dataclass
-from typing import Literal
-
-import pyarrow.compute as pc
+from typing import Literal, TypeAlias
 
 from kgalign.errors import InputError
 from kgalign.formats.tables import words
 from kgalign.formats.tables.grid import Grid, find_grid
+from kgalign.formats.tables.header import has_header
 from kgalign.formats.tables.table import Table
-from kgalign.graph.text import text
-from kgalign.settings import nearest
+
+Kind: TypeAlias = Literal["triples", "attributes", "records", "neo4j"]
+SET_HEADER = "header=true or header=false"
+SET_LAYOUT = "`layout` to triples, attributes or records"
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
     grid: Grid
-    kind: Literal["triples", "attributes", "records"]
-    places: tuple[int, ...]
-    """The columns of head, relation and tail; of head and tail alone; or of the records' ids."""
+    kind: Kind
+
+    @property
+    def places(self) -> tuple[int, ...]:
+        """In a table of facts, the columns of head, relation and tail, or of head and tail."""
+        return words.fact_places(self.grid.names or []) or tuple(range(len(self.grid.used)))
 
 
 def graph_layout(table: Table) -> Layout:
     settings, grid = table.settings, find_grid(table)
-    stated = settings.layout or (
-        "records" if settings.id_column or settings.relation_columns else None
+    stated: Kind | None = settings.layout
+    if not stated and (settings.id_column or settings.relation_columns):
+        stated = "records"
+    width, first = len(grid.used), grid.rows[0]
+    header = grid.names is not None or has_header(
+        grid, stated == "records" or (width > 3 and not stated)
     )
-    if grid.names is None and _has_header(grid, stated):
-        grid = grid.with_header()
-    if not grid.rows:
+    readings = [grid.with_header()] * (header is not False) + [grid] * (not header)
+    kinds = [_kind(reading, stated) for reading in readings]
+    if header and not readings[0].rows:
         raise InputError("The table has a header but no rows.")
-    width, named = len(grid.used), words.fact_places(grid.names or [])
-    if stated == "records":
-        return Layout(grid, "records", (_id_place(grid),))
-    if stated and not named and width not in (2, 3):
-        raise InputError(f"layout={stated} needs three columns, and the table has {width}.")
-    if stated or named:
-        is_attribute = (
-            grid.names and len(named) == 3 and words.stem(grid.names[named[1]]) in words.ATTRIBUTE
-        )
-        kind = stated or ("attributes" if is_attribute else "triples")
-        return Layout(grid, kind, named or tuple(range(width)))
-    unnamed = not grid.names or words.is_numbered(grid.names)
-    if not unnamed and width > 1 and (words.id_named(grid.titles()) is not None or width > 3):
-        return Layout(grid, "records", (_id_place(grid),))
-    if width == 3 and _holds_triples(grid, unnamed):
-        return Layout(grid, "triples", (0, 1, 2))
-    if width == 1:
+    if header is not None and kinds[0]:
+        return _checked(Layout(readings[0], kinds[0]))
+    if width == 1 and not stated:
         raise InputError(
             "This is neither RDF nor a table with tabs, commas or semicolons. It begins"
-            f" {table.sample[0].cells[0][:60]!r}.",
+            f" {table.sample[0].cells[0][:60]!r}. For another table set `delimiter`, and for a"
+            f" list of names layout=records with {SET_HEADER}.",
             line=table.sample[0].line,
         )
+    doubts = {}
+    if header is None or (not header and has_header(grid, True) is None):
+        doubts[f"whether {first.cells[:6]} is a header"] = SET_HEADER
+    if None in kinds:
+        doubts[f"what this table of {width} columns holds"] = SET_LAYOUT
     raise InputError(
-        f"It is not clear what this table of {width} columns holds. Set `layout` to triples,"
-        " attributes or records, and for records `id_column`.",
-        line=grid.rows[0].line,
+        f"It is not clear {', or '.join(doubts)}. Set {', and '.join(doubts.values())}.",
+        line=first.line,
     )
 
 
-def _has_header(grid: Grid, stated: str | None) -> bool:
-    settings, first, body = grid.table.settings, grid.rows[0].cells, grid.rows[1:]
-    if settings.header is not None:
-        return settings.header
-    if settings.id_column in first:
-        return True
-    if len(first) == 1:
-        return False
-    is_record = stated == "records" or (len(first) > 3 and not stated)
-    if any(row.cells == first for row in body) and words.fact_places(first) and len(first[0]) > 1:
-        return True  # Files joined end to end repeat their header.
-    wordy = sum(map(words.is_wordy, first))
-    # Single letters, such as s p o, may as well be the ids of a toy graph.
-    if words.fact_places(first) and (max(map(len, first)) > 1 or not _recurs(grid)):
-        return len(first) != 3 or all(row.cells[1] != first[1] for row in body)
-    if words.id_named(first) is not None and (is_record or (wordy > 1 and not _recurs(grid))):
-        return True
-    if words.is_numbered(first):
-        prefix = first[0][:-1]
-        return not any(row.cells[0].removeprefix(prefix).isdigit() for row in body) and bool(body)
-    if is_record and (words.names_columns(first) or (2 * wordy > len(first) and _stands_out(grid))):
-        return True
-    if not is_record and (wordy < len(first) or not body or _recurs(grid)):
-        return False
-    if not is_record and all(not words.is_wordy(row.cells[0]) for row in body):
-        return True
-    raise InputError(
-        f"It is not clear whether {first[:6]} is a header. Set header=true or header=false.",
-        line=grid.rows[0].line,
-    )
+def _kind(grid: Grid, stated: Kind | None) -> Kind | None:
+    """None if the table does not show it."""
+    names, width = grid.names or [], len(grid.used)
+    if words.is_neo4j(names):
+        return "neo4j"
+    named = words.fact_places(names)
+    if stated:
+        return stated
+    if named:
+        is_attribute = len(named) == 3 and words.stem(names[named[1]]) in words.ATTRIBUTE
+        return "attributes" if is_attribute else "triples"
+    unnamed = not names or words.is_numbered(names)
+    with_id = width > 1 and words.id_named(grid.titles()) is not None
+    if not unnamed and (width > 3 or with_id or words.names_fields(names)):
+        return "records"
+    if width == 3 and _holds_triples(grid, unnamed):
+        return "triples"
+    return "records" if unnamed and width > 3 and grid.table.settings.header is False else None
 
 
-def _stands_out(grid: Grid) -> bool:
-    """The first row has words above every column of numbers or codes, and there is one."""
-    first, body = grid.rows[0].cells, grid.rows[1:]
-    coded = [
-        place
-        for place in range(len(first))
-        if (cells := [row.cells[place] for row in body if row.cells[place]])
-        and not any(map(words.is_wordy, cells))
-    ]
-    return bool(coded) and all(words.is_wordy(first[place]) for place in coded)
-
-
-def _recurs(grid: Grid) -> bool:
-    """Whether another row has the first one's relation or one of its ends, as no header's has."""
-    first = grid.rows[0].cells
-    ends = text([first[0], first[-1]])
-    wanted = [ends, *(text([cell]) for cell in first[1:-1]), ends]
-    report = grid.table.report  # The reading proper counts any bad lines.
-    skipped = report.skipped, list(report.skipped_lines)
-    try:
-        return any(
-            pc.is_in(column, cells).true_count
-            for batch in grid.with_header().batches()
-            for column, cells in zip(batch.columns, wanted, strict=True)
-        )
-    finally:
-        report.skipped, report.skipped_lines = skipped
-
-
-def _id_place(grid: Grid) -> int:
-    titles, stated = grid.titles(), grid.table.settings.id_column
-    if stated is not None:
-        if stated not in titles:
-            raise InputError(
-                f"There is no column {stated!r} for id_column. {nearest(stated, titles)}"
-            )
-        return titles.index(stated)
-    if (named := words.id_named(titles)) is not None:
-        return named
-    if len(set(ids := grid.column(0))) == len(ids) and all(ids):
-        return 0
-    raise InputError(
-        f"It is not clear which column holds the ids. Set `id_column` to one of {titles}."
-    )
+def _checked(layout: Layout) -> Layout:
+    if layout.kind in ("triples", "attributes") and len(layout.places) not in (2, 3):
+        width = len(layout.places)
+        raise InputError(f"layout={layout.kind} needs three columns, and the table has {width}.")
+    return layout
 
 
 def _holds_triples(grid: Grid, unnamed: bool) -> bool:

@@ -1,105 +1,140 @@
-"""Tables with an entity to a row."""
+"""Tables with an entity to a row: their cells, and each row's id."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgalign.errors import InputError
-from kgalign.formats.facts import Facts
 from kgalign.formats.tables import words
-from kgalign.formats.tables.layout import Layout
-from kgalign.formats.tables.table import Table
-from kgalign.formats.tables.triples import as_literals
-from kgalign.graph.labels import label_ranks
-from kgalign.graph.text import TEXT, text
+from kgalign.formats.tables.grid import Grid
+from kgalign.formats.tables.table import Batch, Table
+from kgalign.formats.tables.totals import ends_in_totals
+from kgalign.graph.text import TEXT, joined
 from kgalign.settings import nearest
 
-NUMBER = r"^[+-]?\d+([.,]\d+)?$"
-MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "\\N", "-"}
-"""In a column of ids these name nothing, unless a record has that id."""
-RELATION_SHARE = 0.8
-"""A column is a relation when this share of its cells are ids. A few may be out of date."""
+SERIAL = r"^[^\d\s]*\d{1,6}$|^[A-Za-z][\w+.-]*:\S+$"
+"""A serial number, perhaps after a few letters, or an IRI. It says nothing about its record."""
 
 
 @dataclass(frozen=True, eq=False)
 class Records:
     table: Table
+    titles: list[str]
+    rows: Batch
+    """Every row of the table, with all of its columns."""
+    id_places: tuple[int, ...]
+    """The columns that make up an id. With none, the rows are numbered."""
     ids: pa.Array
     """(rows,)"""
-    columns: list[tuple[str, pa.ChunkedArray]]
-    """Each other column's name and cells, dictionary-encoded."""
+    facts: dict[int, str]
+    """The columns that give facts, each with the name of its predicate."""
+    id_group: str | None = None
+    """The set of ids that these belong to, where the format states it."""
+
+    @property
+    def name(self) -> str:
+        """The file's name without its suffixes."""
+        return self.table.report.name.lstrip(".").partition(".")[0]
+
+    @property
+    def id_title(self) -> str:
+        return self.titles[self.id_places[0]] if len(self.id_places) == 1 else ""
+
+    def values(self, place: int) -> tuple[pa.Array, pa.Array]:
+        """A column's filled cells or list items, after the id of the row that each is in."""
+        rows, cells = self.rows.items(place)
+        ids, filled = self.ids if rows is None else self.ids.take(rows), pc.not_equal(cells, "")
+        if filled.true_count == len(cells):
+            return ids, cells
+        return ids.filter(filled), cells.filter(filled)
 
 
-def read_records(layout: Layout) -> Records:
-    grid, (place,) = layout.grid, layout.places
-    titles = grid.titles()
-    ids: list[pa.Array] = []
-    pieces: dict[int, list[pa.Array]] = {p: [] for p in range(len(titles)) if p != place}
-    if grid.names and not grid.names[0] and all(cell.isdigit() for cell in grid.column(0)):
-        pieces.pop(0, None)  # Row numbers, as pandas and R write them.
-    for batch in grid.batches():
-        batch = grid.table.complete(batch, [place], f"its id, in column {titles[place]!r}")
-        if grid.names:  # Files joined end to end repeat their header.
-            batch = batch.without(dict(enumerate(grid.names)))
-        ids.append(batch.columns[place])
-        for other, column in pieces.items():
-            column.append(batch.columns[other].dictionary_encode())
-    encoded = pa.dictionary(pa.int32(), TEXT)
-    columns = [(titles[p], pa.chunked_array(column, encoded)) for p, column in pieces.items()]
-    records = Records(grid.table, text(pa.chunked_array(ids, TEXT)), columns)
-    if grid.table.names is None and _ends_in_totals(records):
-        grid.table.warnings.append(f"The last row, {records.ids[-1].as_py()!r}, was passed over.")
-        records = Records(grid.table, records.ids[:-1], [(n, cells[:-1]) for n, cells in columns])
-    grid.table.report.columns = dict.fromkeys(titles, "ignored") | {titles[place]: "id"}
-    if grid.table.names is None and (repeats := len(records.ids) - len(pc.unique(records.ids))):
-        grid.table.warnings.append(
-            f"{repeats:,} rows repeat an id in {titles[place]!r}, and add to the same entity."
-            " If that is not the column of ids, set `id_column`."
+def read_records(grid: Grid) -> Records:
+    table, titles = grid.table, grid.titles()
+    places = _named_id_places(grid)
+    rows = whole_table(grid, places or ())
+    if table.names is None and ends_in_totals(rows, place := places[0] if places else 0):
+        last = rows.columns[place][-1].as_py()
+        table.warnings.append(f"The last row, {last!r}, adds up the others, and was passed over.")
+        rows = rows.where(np.arange(len(rows.lines)) < len(rows.lines) - 1)
+    if places is None:
+        places = (0,) if _first_column_identifies(grid, rows) else ()
+    ids = row_ids(rows, places)
+    if places and table.names is None and (repeats := len(ids) - len(pc.unique(ids))):
+        table.warnings.append(
+            f"{repeats:,} rows repeat an id in {', '.join(repr(titles[p]) for p in places)}, and"
+            " add to the same entity. If that is not the column of ids, set `id_column`."
         )
-    return records
+    facts = dict(enumerate(titles))
+    if len(places) == 1 and not is_value(titles[places[0]], ids):
+        del facts[places[0]]
+    if grid.names and not grid.names[0] and all(cell.isdigit() for cell in grid.column(0)):
+        facts.pop(0, None)  # Row numbers, as pandas and R write them.
+    return Records(table, titles, rows, places, ids, facts)
 
 
-def _ends_in_totals(records: Records) -> bool:
-    if len(records.ids) < 2 or words.word(records.ids[-1].as_py()) not in words.TOTAL:
+def whole_table(grid: Grid, needed: Sequence[int]) -> Batch:
+    """All rows that are not blank. Each must fill at least one of the needed columns."""
+    batches = []
+    for batch in grid.batches():
+        filled = [batch.filled(place) for place in range(len(batch.columns))]
+        keep = np.logical_or.reduce(filled)
+        if needed and (lacking := keep & ~np.logical_or.reduce([filled[p] for p in needed])).any():
+            for line in batch.lines[lacking].tolist():
+                title = grid.titles()[needed[0]]
+                grid.table.bad_line(line, f"The row lacks its id, in column {title!r}")
+            keep &= ~lacking
+        batch = batch.where(keep)
+        # Files joined end to end repeat their header.
+        batches.append(batch.without(dict(enumerate(grid.names))) if grid.names else batch)
+    if not sum(len(batch.lines) for batch in batches):
+        raise InputError("The table has no row that can be read.")
+    if len(batches) == 1:
+        return batches[0]
+    columns = zip(*(batch.columns for batch in batches), strict=True)
+    return Batch(
+        np.concatenate([batch.lines for batch in batches]),
+        [pa.concat_arrays(pieces) for pieces in columns],
+        {p: pa.concat_arrays([batch.lists[p] for batch in batches]) for p in batches[0].lists},
+    )
+
+
+def row_ids(rows: Batch, places: Sequence[int]) -> pa.Array:
+    """The cells of one column, those of several joined by `|`, or else the rows' numbers."""
+    if not places:
+        return pa.array(np.arange(1, len(rows.lines) + 1)).cast(TEXT)
+    if len(places) == 1:
+        return rows.columns[places[0]]
+    parts = [pc.replace_substring_regex(rows.columns[p], r"[|\\]", r"\\\0") for p in places]
+    return joined(parts[0], *(piece for part in parts[1:] for piece in ("|", part)))
+
+
+def is_value(title: str, ids: pa.Array) -> bool:
+    """Whether a column of ids also describes its records, as names and phone numbers do."""
+    if not title or words.is_id(title):
         return False
-    return not any(re.search(r"[^\W\d]", cells[-1].as_py()) for _, cells in records.columns)
+    serial = pc.match_substring_regex(ids, SERIAL).true_count
+    return words.is_field(title) or bool(2 * serial < len(ids))
 
 
-def record_facts(
-    tables: list[Records], stated: tuple[str, ...] | None
-) -> Iterator[tuple[Table, Facts]]:
-    """All of a graph's tables together, as a column may hold the ids of another."""
-    names = [name for records in tables for name, _ in records.columns]
-    if stated is not None:
-        stated = tuple(n.strip() for s in stated for n in ([s] if s in names else s.split(",")))
-        for name in set(stated) - set(names):
-            advice = nearest(name, names)
-            raise InputError(f"There is no column {name!r} for relation_columns. {advice}")
-    known = pa.concat_arrays([records.ids for records in tables])
-    missing = text(MISSING - set(known.filter(pc.is_in(known, text(MISSING))).to_pylist()))
-    for records in tables:
-        for name, encoded in records.columns:
-            cells = text(encoded)
-            filled = pc.not_equal(cells, "")
-            ids, cells = records.ids.filter(filled), cells.filter(filled)
-            present = pc.invert(pc.is_in(cells, missing))
-            references = ids.filter(present), cells.filter(present)
-            relation = _holds_ids(name, *references, known) if stated is None else name in stated
-            ids, cells = references if relation else (ids, cells)
-            records.table.report.columns[name] = "relation" if relation else "literal"
-            predicates = pa.repeat(pa.scalar(name, TEXT), len(ids))
-            facts = Facts(ids, predicates, cells, False)
-            yield records.table, facts if relation else as_literals(facts)
+def _named_id_places(grid: Grid) -> tuple[int, ...] | None:
+    """The columns that the user or the header names as ids. None if neither says."""
+    titles = grid.titles()
+    if (stated := grid.table.settings.id_columns(titles)) is None:
+        named = words.id_named(titles)
+        return None if named is None else (named,)
+    for name in stated:
+        if name not in titles:
+            raise InputError(f"There is no column {name!r} for id_column. {nearest(name, titles)}")
+    return tuple(map(titles.index, stated))
 
 
-def _holds_ids(name: str, own: pa.Array, cells: pa.Array, known: pa.Array) -> bool:
-    if not len(cells) or label_ranks(text([name]))[0] >= 0:
+def _first_column_identifies(grid: Grid, rows: Batch) -> bool:
+    settings, cells = grid.table.settings, rows.columns[0]
+    is_list = len(grid.used) <= 3 and not (settings.layout or settings.relation_columns)
+    if is_list or 0 in rows.lists or not rows.filled(0).all():
         return False
-    if pc.match_substring_regex(cells, NUMBER).true_count >= RELATION_SHARE * len(cells):
-        return False
-    others = pc.and_(pc.is_in(cells, known), pc.not_equal(cells, own)).true_count
-    selves = pc.equal(cells, own).true_count
-    return bool(others and others + min(selves, others) >= RELATION_SHARE * len(cells))
+    return len(pc.unique(cells)) == len(cells)

@@ -32,11 +32,20 @@ class Batch:
     """(rows,)"""
     columns: list[pa.Array]
     """Trimmed `large_string` cells. A missing one is empty, never null."""
+    lists: dict[int, pa.Array] = field(default_factory=dict)
+    """For each column that holds lists, their items as text. Its cells show them joined."""
 
     def where(self, keep: Flags) -> "Batch":
         if keep.all():
             return self
-        return Batch(self.lines[keep], [column.filter(keep) for column in self.columns])
+        lists = {place: items.filter(keep) for place, items in self.lists.items()}
+        return Batch(self.lines[keep], [column.filter(keep) for column in self.columns], lists)
+
+    def items(self, column: int) -> tuple[pa.Array | None, pa.Array]:
+        """A column's cells, or else the items of its lists, each with the row that it is in."""
+        if column not in self.lists:
+            return None, self.columns[column]
+        return pc.list_parent_indices(self.lists[column]), self.lists[column].flatten()
 
     def without(self, cells: dict[int, str]) -> "Batch":
         """Less the rows that have these cells in these columns."""
@@ -60,8 +69,7 @@ class Table:
     warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        if any(len(row.cells) > limits.COLUMNS for row in self.sample):
-            raise LimitError(f"The table is over the limit of {limits.COLUMNS:,} columns.")
+        check_width(max((len(row.cells) for row in self.sample), default=0))
 
     def bad_line(self, line: int, cause: str) -> None:
         bad_line(self.report, self.settings, line, cause)
@@ -74,6 +82,11 @@ class Table:
             for line in batch.lines[used & ~whole].tolist():
                 self.bad_line(line, f"The row lacks {what}")
         return batch.where(whole)
+
+
+def check_width(columns: int) -> None:
+    if columns > limits.COLUMNS:
+        raise LimitError(f"The table is over the limit of {limits.COLUMNS:,} columns.")
 
 
 def batched(rows: Iterable[Row], width: int, bad: Callable[[int, str], None]) -> Iterator[Batch]:

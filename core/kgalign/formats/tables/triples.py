@@ -26,15 +26,18 @@ def read_triples(layout: Layout) -> Iterator[Facts]:
         batch = grid.table.complete(batch, needed, f"its {', '.join(roles[:-1])} or {roles[-1]}")
         if grid.names:  # Files joined end to end repeat their header.
             batch = batch.without({place: grid.names[place] for place in places})
-        subjects, objects = batch.columns[places[0]], batch.columns[places[-1]]
+        subjects, (rows, objects) = batch.columns[places[0]], batch.items(places[-1])
         if len(places) == 3:
             predicates = _bare(batch.columns[places[1]])
         else:
             predicates = pa.repeat(pa.scalar(IMPLIED[layout.kind], TEXT), len(subjects))
         facts = Facts(subjects, predicates, objects, attributes)
+        if rows is not None:
+            facts = Facts(subjects.take(rows), predicates.take(rows), objects, attributes)
+            facts = facts.where(pc.not_equal(objects, ""))
         if attributes:
             yield as_literals(facts)
-        elif (written := _written_as_rdf(objects)) is None:
+        elif (written := _written_as_rdf(facts.objects)) is None:
             yield facts
         else:
             yield from split_facts(as_literals(facts), written)

@@ -20,7 +20,22 @@ TAIL = TARGET | _words("tail t o end destination value literal")
 ID = ("id", "uri", "iri", "identifier", "entity", "entityid", "recordid", "recid", "key", "sku")
 """In order of preference."""
 TOTAL = _words("total totals grandtotal sum summe gesamt totale totaal")
-DECISION = _words("label match ismatch matched same gold correct")
+DECISION = _words(
+    "label match ismatch matched matching same issame gold correct iscorrect decision verdict"
+    " duplicate isduplicate matchlabel matchstatus judgement judgment"
+)
+SCORE = _words("score probability prob confidence similarity matchprobability matchscore")
+FIELD = _words(
+    "surname given forename first last address street city town postcode zip zipcode email phone"
+    " telephone mobile company organisation organization country state dob birthdate description"
+    " author artist brand price year"
+)
+"""What the columns of a list of people, places or products are called, besides `…name`."""
+NEO4J_FIELD = re.compile(
+    r"(?i)(?P<name>[^:]*):(?P<kind>(START_|END_)?ID|TYPE|LABEL|IGNORE|(string|char|int|long|short"
+    r"|byte|float|double|boolean|point|date|(local)?(date)?time|duration)(\[\])?)"
+    r"(\((?P<group>[^)]*)\))?(\{.*\})?"
+)
 
 
 def word(name: str) -> str:
@@ -52,7 +67,34 @@ def is_numbered(names: list[str]) -> bool:
     )
 
 
+def is_id(name: str) -> bool:
+    return id_named([name]) is not None
+
+
+def is_field(name: str) -> bool:
+    """Whether a column of a list of records is often called so, as in "Phone number"."""
+    plain = re.sub("(?<=.)(number|no|address)$", "", word(name))
+    named = re.search(r"(?i:(^|[\W_]|first|last|family|given|company)name)$|[a-z]Name$", name)
+    return is_wordy(name) and (bool(named) or plain in FIELD or plain in LABEL_NAMES)
+
+
+def names_fields(cells: list[str]) -> bool:
+    """Whether this is the header of a list of records: words, the first or half of them usual."""
+    usual = list(map(is_field, cells))
+    return any(usual) and all(map(is_wordy, cells)) and (usual[0] or 2 * sum(usual) >= len(cells))
+
+
+def is_neo4j(cells: list[str]) -> bool:
+    """Whether this is a header of Neo4j's importer, and not just a prefixed name like `dc:id`."""
+    found = filter(None, map(NEO4J_FIELD.fullmatch, cells))
+    return any(
+        f["kind"].upper().endswith("ID") and (f["kind"].isupper() or not f["name"]) for f in found
+    )
+
+
 def names_columns(cells: list[str]) -> bool:
+    if is_neo4j(cells) or (names_fields(cells) and sum(map(is_field, cells)) > 1):
+        return True
     known = HEAD | RELATION | TAIL | {*ID, *LABEL_NAMES}
     hits = sum(is_wordy(cell) and stem(cell) in known for cell in cells if len(cell) > 1)
     wordy = [cell for cell in cells if cell and is_wordy(cell)]
