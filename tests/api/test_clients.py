@@ -100,6 +100,9 @@ def reconciling(embedded):
     queries = json.dumps({key: {"query": query, "limit": 3} for key, query in asked.items()})
     replies = embedded.http.post(path, data={"queries": queries}).json()
     assert embedded.get(path, queries=queries) == replies
+    with_long = json.dumps(json.loads(queries) | {"long": {"query": "x" * 5000}})
+    answered = embedded.http.post(path, data={"queries": with_long}).json()
+    assert answered == replies | {"long": {"result": []}}
     assert problem(embedded.http.post(path, data={"queries": "[]"}), 422)["part"] == "queries"
     return embedded.get(path), replies
 

@@ -48,7 +48,7 @@ class Reconciliation(BaseModel):
 
 
 class Question(BaseModel):
-    query: str = Field(default="", max_length=2000)
+    query: str = ""
     limit: int = Field(default=10, ge=0)
 
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import zipfile
 from collections import Counter
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import polars
@@ -13,7 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgalign import Links, read_graph, read_links
+from kgalign import Links, align, read_graph, read_links
 from kgalign.answer import ANSWER_SCHEMA
 from kgalign.formats.exports import ExportInput, ExportOptions, export
 from kgalign.formats.exports.iris import iri, iris
@@ -85,6 +86,7 @@ def test_filters():
     assert entities(min_probability=0.8) == [ODD, "s3", LYON]
     assert entities(verdict="dangling") == ["s3", "t3"]
     assert entities(verdict="uncertain") == []
+    assert entities(verdict="matched") == [ODD, "s2", LYON, TWIN]
     assert table(exported("links", min_probability=0.9))[1:] == [
         [ODD, LYON, "0.90000", "predicted"]
     ]
@@ -101,6 +103,9 @@ def test_sameas_and_alignment_are_strict_rdf():
     assert list(ox.parse(exported("alignment"), ox.RdfFormat.RDF_XML))
     cells = ElementTree.fromstring(exported("alignment")).iterfind(".//{*}Cell")
     assert {(*cell[0].attrib.values(), *cell[1].attrib.values()) for cell in cells} == IRIS
+    ontologies = ElementTree.fromstring(exported("alignment")).iterfind(".//{*}Ontology")
+    names = [name for each in ontologies for name in each.attrib.values()]
+    assert names == ["urn:kgalign:source:", "urn:kgalign:target:"]
     assert b"<http://shop/s2>" in exported("sameas", source_base="http://shop/")
 
 
@@ -145,9 +150,31 @@ def test_sssom_passes_its_validator(save):
     assert {tuple(line.split()) for line in shown.splitlines()} == IRIS | dangling
 
 
+def test_sssom_keeps_ids_that_are_not_ascii_or_in_its_own_namespaces(save):
+    ids = [
+        *("http://x/北京市", "http://x/Saint-Exupéry", "http://www.w3.org/2002/07/owl#Thing"),
+        *("http://www.w3.org/2004/02/skos/core#Concept", "http://www.w3.org/ns/prov#Agent"),
+    ]
+    graph = read_graph(pa.table({"id": ids, "name": ids}))
+    path = save(b"".join(align(graph, graph, zip(ids, ids, strict=True)).export("sssom")), "o.tsv")
+    shown = subprocess.check_output([sys.executable, "-c", VALIDATE, path], text=True)
+    assert {unquote(line.split()[0]) for line in shown.splitlines()} == set(ids)
+    assert len(resolve_links(read_links(path), graph, graph, "seeds").pairs) == len(ids)
+
+
+def test_alignment_xml_names_an_ontology_by_its_header(save):
+    owl = "http://www.w3.org/2002/07/owl#"
+    graph = read_graph(
+        save(f"<http://x/o> a <{owl}Ontology> . <http://x/A> a <{owl}Class> .", "o.ttl")
+    )
+    written = b"".join(export("alignment", ExportInput(lambda: iter([]), lambda: (graph, graph))))
+    assert b'<onto2>\n    <Ontology rdf:about="http://x/o"/>' in written
+
+
 def test_neo4j_edges_join_nodes_of_their_id_spaces():
     archive = zipfile.ZipFile(io.BytesIO(exported("neo4j", min_probability=0.5)))
     tables = {n: table(archive.read(n), ",") for n in archive.namelist() if n.endswith(".csv")}
+    assert archive.read("import.sh").endswith(b'"$@"\n')
     nodes, ends, types = [], [], []
     for name, (header, *rows) in tables.items():
         assert name in archive.read("import.sh").decode()

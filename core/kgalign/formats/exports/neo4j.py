@@ -36,6 +36,7 @@ def write(input: ExportInput, options: ExportOptions) -> Iterator[bytes]:
         "neo4j-admin database import full neo4j --multiline-fields=true",
         *(f"--nodes={name}" for name in nodes),
         *(f"--relationships={name}" for name in edges),
+        '"$@"',
     ]
     guides = {
         "import.sh": [b"#!/bin/sh\n", " \\\n  ".join(command).encode(), b"\n"],

@@ -25,7 +25,10 @@ class ExportInput:
 
 class ExportOptions(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     side: Side | None = Field(default=None, description="Only this graph's answers.")
-    verdict: Verdict | None = Field(default=None, description="Only answers with this verdict.")
+    verdict: Verdict | None = Field(
+        default=None,
+        description="Only answers with this verdict. Of `matched` ones, only the match.",
+    )
     min_probability: float = Field(
         default=0,
         ge=0,

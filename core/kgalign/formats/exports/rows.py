@@ -50,7 +50,9 @@ def flatten(answers: pa.RecordBatch, options: ExportOptions) -> Rows:
     for name, value in (("side", options.side), ("verdict", options.verdict)):
         if value:
             wanted &= flags(pc.equal(answers[name], value))
-    keep = wanted[owner]
+    keep, firsts = wanted[owner], np.cumsum(counts) - counts
+    if options.verdict == "matched":  # The runners-up are not what the entity was matched to.
+        keep &= np.arange(len(owner)) == firsts[owner]
     if floor := options.min_probability:
         keep &= rounded(candidates.field("probability")).to_numpy() >= floor
         wanted &= flags(pc.equal(answers["verdict"], "dangling"))
@@ -60,7 +62,7 @@ def flatten(answers: pa.RecordBatch, options: ExportOptions) -> Rows:
     bare = np.flatnonzero(wanted)
     before = np.searchsorted(owner[kept], bare)
     answer, candidate = np.insert(owner[kept], before, bare), np.insert(kept, before, -1)
-    rank = (candidate + 1 - (np.cumsum(counts) - counts)[answer]).astype(np.int32)
+    rank = (candidate + 1 - firsts[answer]).astype(np.int32)
     none = candidate < 0
     return Rows(
         answers,

@@ -5,6 +5,8 @@ import json
 import re
 from collections.abc import Iterator
 from os.path import commonprefix
+from string import punctuation
+from urllib.parse import quote
 from uuid import UUID
 
 import pyarrow as pa
@@ -15,6 +17,7 @@ from kgalign.formats.exports.cells import decimal, lines, quoted_for_tsv
 from kgalign.formats.exports.iris import iri_matches, iris
 from kgalign.formats.exports.request import ExportInput, ExportOptions
 from kgalign.formats.exports.rows import rounded
+from kgalign.graph.terms import NAMESPACES
 from kgalign.graph.text import joined, positions, text
 
 COLUMNS = (
@@ -24,9 +27,10 @@ COLUMNS = (
 STANDARD_PREFIXES = {
     "kgalign": "urn:kgalign:graph:",
     "semapv": "https://w3id.org/semapv/vocab/",
-    "skos": "http://www.w3.org/2004/02/skos/core#",
     "sssom": "https://w3id.org/sssom/",
+    **{prefix: NAMESPACES[prefix] for prefix in ("owl", "rdf", "rdfs", "skos")},
 }
+"""SSSOM's tools know these already, and refuse a second prefix for any of them."""
 JUSTIFICATIONS = {
     "predicted": "semapv:CompositeMatching",
     "seed": "semapv:UnspecifiedMatching",
@@ -38,12 +42,14 @@ AUTHORITY = r"^(?P<key>[^:]*://[^/?#]*[/?#]?|urn:[^:]*:|[^:]*:)"
 def write(input: ExportInput, options: ExportOptions) -> Iterator[bytes]:
     # The header declares every prefix, so the answers are read twice.
     namespaces, identity = _survey(input, options)
-    prefixes = [f"ns{number}" for number in range(1, len(namespaces) + 1)]
-    curie_map = dict(zip(prefixes, namespaces.values(), strict=True)) | STANDARD_PREFIXES
+    names = {namespace: prefix for prefix, namespace in STANDARD_PREFIXES.items()}
+    own = dict.fromkeys(namespace for namespace in namespaces.values() if namespace not in names)
+    names = {namespace: f"ns{number}" for number, namespace in enumerate(own, 1)} | names
+    prefixes = [names[namespace] for namespace in namespaces.values()]
     yield "".join(
         [
             "#curie_map:\n",
-            *(f"#  {p}: {json.dumps(n, ensure_ascii=False)}\n" for p, n in curie_map.items()),
+            *(f"#  {p}: {json.dumps(n, ensure_ascii=False)}\n" for n, p in names.items()),
             f"#mapping_set_id: urn:uuid:{identity}\n",
             "#license: https://w3id.org/sssom/license/unspecified\n",
             "#mapping_tool: kgalign\n",
@@ -72,7 +78,8 @@ def write(input: ExportInput, options: ExportOptions) -> Iterator[bytes]:
 
 def _mappings(input: ExportInput, options: ExportOptions) -> Iterator[dict[str, pa.Array]]:
     """Columns. Those of dangling entities lack the other side."""
-    yield from iri_matches(input, options)
+    for matches in iri_matches(input, options):
+        yield matches | {side: _ascii(matches[side]) for side in SIDES}
     if options.verdict not in (None, "dangling"):
         return
     for batch in input.batches():
@@ -83,17 +90,26 @@ def _mappings(input: ExportInput, options: ExportOptions) -> Iterator[dict[str, 
         for side in [options.side] if options.side else SIDES:
             if len(own := answers.filter(pc.equal(answers["side"], side))):
                 yield {
-                    side: iris(own["entity"], options.base(side)),
+                    side: _ascii(iris(own["entity"], options.base(side))),
                     f"{side}_label": own["label"],
                     "probability": own["dangling_probability"],
                     "origin": own["origin"],
                 }
 
 
+def _ascii(addresses: pa.Array) -> pa.Array:
+    """With all that a CURIE may not hold percent-encoded, or sssom-py would drop the row."""
+    odd = pc.invert(pc.string_is_ascii(addresses))
+    spelt = [quote(address, punctuation) for address in addresses.filter(odd).to_pylist()]
+    return pc.replace_with_mask(addresses, odd, text(spelt))
+
+
 def _keys(addresses: pa.Array, base: str) -> pa.Array:
     """IRIs with the same key share a prefix."""
-    authority = pc.extract_regex(addresses, AUTHORITY).field("key")
-    return pc.if_else(pc.starts_with(addresses, base), base, authority)
+    keys = pc.extract_regex(addresses, AUTHORITY).field("key")
+    for namespace in (base, *STANDARD_PREFIXES.values()):
+        keys = pc.if_else(pc.starts_with(addresses, namespace), namespace, keys)
+    return keys
 
 
 def _survey(input: ExportInput, options: ExportOptions) -> tuple[dict[str, str], UUID]:
@@ -107,5 +123,6 @@ def _survey(input: ExportInput, options: ExportOptions) -> tuple[dict[str, str],
             for key, address in zip(keys, mappings[side].to_pylist(), strict=True):
                 if not (stem := address[:-1]).startswith(shared.setdefault(key, stem)):
                     shared[key] = commonprefix([shared[key], stem])  # noqa: RUF071 (not paths)
+    shared |= {key: key for key in STANDARD_PREFIXES.values() if key in shared}
     namespaces = {key: re.sub("[^/#:]*$", "", shared[key]) for key in sorted(shared)}
     return namespaces, UUID(bytes=digest.digest()[:16], version=5)
