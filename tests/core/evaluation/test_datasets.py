@@ -41,7 +41,9 @@ def spelled(folder, *splits):
     return {f"{folder}/{name}": content for name, content in files.items()}
 
 
+RAW = {"zh_en/s_triples": SOURCE, "zh_en/t_triples": TARGET, "zh_en/ent_ILLs": tsv(LINKS)}
 LAYOUTS = {
+    "zh_en/mtranse/0_3": RAW | numbered("zh_en/0_3") | numbered("zh_en/mtranse/0_3"),
     "zh_en/0_3": numbered("zh_en/0_1") | numbered("zh_en/0_3"),
     "dbp_wd/mapping/0_3": numbered("dbp_wd/mapping/0_3") | numbered("dbp_wd/sharing/0_3"),
     "D_W/721_5fold/1": spelled("D_W", "721_5fold/1", "721_5fold/2"),
@@ -106,6 +108,30 @@ def test_among_several_tasks_the_user_chooses(tmp_path):
         load_dataset(path)
     with pytest.raises(InputError, match="no split 'de'"):
         load_dataset(path, "de")
+
+
+def test_a_published_split_is_preferred_to_the_raw_files_beside_it(tmp_path):
+    # In this copy the two ends of a seed share a number.
+    numbers = [*range(3), *range(13, 20)]
+    shared = numbered("zh_en/0_3") | {
+        "zh_en/0_3/ent_ids_2": tsv(zip(numbers, (link[1] for link in LINKS), strict=True)),
+        "zh_en/0_3/triples_2": chain(numbers, 1),
+        "zh_en/0_3/sup_ent_ids": tsv((i, i) for i in range(3)),
+        "zh_en/zh_att_triples": f'<{LINKS[0][0]}> <http://motto> "a"@zh .\n',
+    }
+    dataset = load_dataset(path := zipped(tmp_path, RAW | shared), "zh_en")
+    assert (dataset.split, rows(dataset.seeds)) == ("zh_en/0_3", LINKS[:3])
+    assert "a" in dataset.source.values.to_pylist()
+    assert dataset_splits(path) == ["zh_en/0_3", "zh_en/raw"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "label"), [("Peter_{}", "Peter c"), ("{}7", None), ("http://x/{}", None)]
+)
+def test_bare_names_are_labels_and_codes_are_not(tmp_path, pattern, label):
+    ids = tsv(enumerate(map(pattern.format, "abcdefghij"), 10))
+    graph = load_dataset(zipped(tmp_path, numbered("d") | {"d/ent_ids_2": ids})).target
+    assert graph.labels[graph.ids.to_pylist().index(pattern.format("c"))].as_py() == label
 
 
 def test_names_in_a_zip_never_become_paths(tmp_path):

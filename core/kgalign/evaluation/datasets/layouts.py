@@ -36,6 +36,18 @@ def _folders(names: set[str], file: str) -> list[str]:
     return sorted(n.removesuffix(file) for n in names if n == file or n.endswith(f"/{file}"))
 
 
+def _languages(folder: str) -> Two:
+    """The codes in a folder's name such as `zh_en/`, which DBP15K puts in its files' names."""
+    found = re.search(r"([a-z]{2})_([a-z]{2})/$", folder)
+    return (found[1], found[2]) if found else ("s", "t")
+
+
+def _attribute_files(folder: str) -> list[Two]:
+    one, two = _languages(folder)
+    by_language = f"{folder}{one}_att_triples", f"{folder}{two}_att_triples"
+    return [_two(f"{folder}attr_triples_"), _two(f"{folder}att_triples_"), by_language]
+
+
 def numbered(names: set[str]) -> Iterator[Plan]:
     """DBP15K, DWY100K and SRPRS: numbered triples, with tables of ids."""
     for folder in _folders(names, "ent_ids_1"):
@@ -49,7 +61,7 @@ def numbered(names: set[str]) -> Iterator[Plan]:
             (n for n in ("sup_ent_ids", "sup_pairs") if folder + n in names), "sup_ent_ids"
         )
         above = [folder[: cut.end()] for cut in re.finditer("^|/", folder)][::-1]
-        stems = (each + stem for each in above for stem in ("attr_triples_", "att_triples_"))
+        attributes = (files for each in above for files in _attribute_files(each))
         yield Plan(
             folder,
             _two(f"{folder}triples_"),
@@ -57,7 +69,7 @@ def numbered(names: set[str]) -> Iterator[Plan]:
             folder + train,
             entity_ids=_two(f"{folder}ent_ids_"),
             relation_ids=_two(f"{folder}rel_ids_"),
-            attributes=_two(next((stem for stem in stems if f"{stem}1" in names), "")),
+            attributes=next((files for files in attributes if files[0] in names), ("", "")),
         )
 
 
@@ -91,9 +103,7 @@ def spelled_out(names: set[str]) -> Iterator[Plan]:
 def dbp15k_raw(names: set[str]) -> Iterator[Plan]:
     """DBP15K as JAPE first published it, before numbering."""
     for folder in _folders(names, "ent_ILLs"):
-        languages = re.search(r"([a-z]{2})_([a-z]{2})/$", folder)
-        one, two = languages.groups() if languages else ("s", "t")
-        attributes = f"{folder}{one}_att_triples", f"{folder}{two}_att_triples"
+        (one, two), attributes = _languages(folder), _attribute_files(folder)[-1]
         for triples in (
             (f"{folder}s_triples", f"{folder}t_triples"),
             (f"{folder}{one}_rel_triples", f"{folder}{two}_rel_triples"),
@@ -118,4 +128,8 @@ def plans(names: set[str]) -> dict[str, Plan]:
     for plan in (plan for layout in LAYOUTS for plan in layout(names)):
         if {*plan.triples, plan.test} <= names:
             found.setdefault(plan.split.rstrip("/") or ".", plan)
+    # Raw files stand in the folder above the published splits, whose name should choose those.
+    for name in list(found):
+        if any(other != name and (name == "." or other.startswith(f"{name}/")) for other in found):
+            found[f"{name}/raw".removeprefix("./")] = found.pop(name)
     return dict(sorted(found.items()))

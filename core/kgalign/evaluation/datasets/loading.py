@@ -23,13 +23,14 @@ from kgalign.graph.text import joined, text
 
 MOST_BYTES = 8 << 30
 SEED_SHARE = 0.3
-USUAL_SPLITS = (r"(^|/)0_3/mtranse$", r"(^|/)0_3$", r"(^|/)721_5fold/1$")
+USUAL_SPLITS = (r"(^|/)(mtranse|mapping)/0_3$", r"(^|/)0_3$", r"(^|/)721_5fold/1$")
 LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
-NAMED_IRI = r"^https?://(?:[a-z]+\.)?(?:dbpedia|yago-knowledge)\.org/resource/(?P<name>.+)$"
-CODE = r"^E\d+$"
-"""What the second edition of OpenEA has in place of names."""
+NAMESPACE = r"^(https?://([a-z]+\.)?(dbpedia|yago-knowledge)\.org/resource/|YAGO/)"
+"""The rest of such an id is a name, and so is a whole id in DWY100K's and OpenEA's YAGO."""
+NO_NAME = r"^([EQ]\d+|[A-Za-z][\w+.-]*://.*|/?m[./].*)$"
+"""Other IRIs, and the codes of Wikidata, Freebase and the second edition of OpenEA."""
 STATEMENT = r"^<?(?P<subject>[^\s>]+)>?(?:\t| +)<?(?P<attribute>[^\t>]+)>?(?:\t| +)(?P<value>.*)$"
-QUOTED = r'^"(.*)"(?:@[\w-]+|\^\^\S+)?(?:\s*\.)?$'
+QUOTED = r'^"(?P<text>.*)"(?P<tag>@[\w-]+|\^\^\S*[^\s.]|)(?:\s*\.)?$'
 
 
 def dataset_splits(path: str | Path) -> list[str]:
@@ -129,7 +130,7 @@ def _choose(found: dict[str, Plan], split: str | None) -> tuple[str, Plan]:
 
 
 def _one_task(splits: list[str], chosen: str, usual: str) -> bool:
-    task = re.sub(usual, "", chosen).removesuffix("mapping").rstrip("/")
+    task = re.sub(usual, "", chosen)
     return all(f"{name}/".startswith(f"{task}/") or not task for name in splits)
 
 
@@ -184,8 +185,12 @@ def _graph(
 
 
 def _names(entities: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
-    name = pc.struct_field(pc.extract_regex(entities, NAMED_IRI), "name")
-    named = pc.invert(pc.match_substring_regex(name, CODE))
+    name = pc.replace_substring_regex(entities, NAMESPACE, "")
+    named = pc.invert(pc.match_substring_regex(name, NO_NAME))
+    # Bare ids are names only where most ids are such and hold no digit, unlike `4711` or `e12`.
+    bare = pc.and_(named, pc.equal(name, entities))
+    if 2 * pc.match_substring_regex(name.filter(bare), r"^\D+$").true_count <= len(entities):
+        named = pc.and_not(named, bare)
     values = text([unquote(each).replace("_", " ") for each in name.filter(named).to_pylist()])
     return entities.filter(named), text([LABEL] * len(values)), values
 
@@ -193,6 +198,7 @@ def _names(entities: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
 def _attributes(lines: pa.Array, entities: pa.Array) -> list[pa.Array]:
     """From tab-separated or N-Triples lines. Files also describe entities outside the task."""
     subjects, attributes, values = pc.extract_regex(lines, STATEMENT).flatten()
-    values = pc.utf8_trim_whitespace(pc.replace_substring_regex(values, QUOTED, r"\1"))
+    texts, tags = pc.extract_regex(values, QUOTED).flatten()
+    values, tags = pc.utf8_trim_whitespace(pc.coalesce(texts, values)), tags.fill_null("")
     kept = pc.and_(pc.is_in(subjects, entities), pc.not_equal(values, ""))
-    return [text(column.filter(kept)) for column in (subjects, attributes, values)]
+    return [text(column.filter(kept)) for column in (subjects, attributes, values, tags)]
