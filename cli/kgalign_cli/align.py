@@ -22,6 +22,7 @@ def align(order: Order) -> None:
     from kgalign.formats.parts import read_lists
     from kgalign_cli import display
     from kgalign_cli.output import write_output
+    from kgalign_cli.reading_report import show_reading
 
     config, options = parse_config(order.config), order.check()
     with display.progress() as listener:
@@ -30,8 +31,8 @@ def align(order: Order) -> None:
         graphs = _read_graphs(order, config)
         from kgalign import pipeline
 
-        display.show_reading("source", graphs[0].report)
-        display.show_reading("target", graphs[1].report)
+        show_reading("source", graphs[0].report)
+        show_reading("target", graphs[1].report)
         if order.decisions:
             from kgalign.formats.decisions import applicable, read_decisions
 
@@ -55,7 +56,8 @@ def align(order: Order) -> None:
     both = alignment.source.graph, alignment.target.graph
     answers = ExportInput(alignment.batches, lambda: both, lambda: lists.gold)
     write_output(order.out, export(order.format, answers, options))
-    display.show_result(alignment, measure(alignment, *lists.truth) if measuring else None)
+    measurement = measure(alignment, *lists.truth, **dict(config.measuring)) if measuring else None
+    display.show_result(alignment, measurement)
 
 
 def _read_graphs(order: Order, config: "Config") -> list["Graph"]:

@@ -11,7 +11,6 @@ from kgalign.progress import Listener, Progress
 if TYPE_CHECKING:
     from kgalign.alignment import Alignment
     from kgalign.evaluation.metrics import Measurement
-    from kgalign.graph.report import ReadingReport
 
 SECONDS_BETWEEN_LINES = 2
 EXAMPLES = 3
@@ -35,21 +34,6 @@ def progress() -> Iterator[Listener]:
     with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("reading", total=1)
         yield lambda now: bar.update(task, description=_described(now), completed=now.fraction)
-
-
-def show_reading(part: str, report: "ReadingReport") -> None:
-    say(
-        f"{part}: {report.entities:,} entities, {report.triples:,} triples,"
-        f" {report.literals:,} literals"
-    )
-    for file in report.files:
-        header = {True: "with a header", False: "no header", None: None}[file.header]
-        say(f"  {file.name}: {', '.join(filter(None, [file.format, file.layout, header]))}")
-        if file.layout == "records":
-            say("    " + ", ".join(f"{name}: {role}" for name, role in file.columns.items()))
-        for fact in file.sample[:1]:
-            say(f"    first fact: {' | '.join(fact)}")
-    show_warnings(f"{part}: {warning}" for warning in report.warnings)
 
 
 def show_warnings(warnings: Iterable[str]) -> None:

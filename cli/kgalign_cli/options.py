@@ -14,7 +14,7 @@ def parse_assignments(assignments: list[str], method: str | None) -> dict[str, A
         if not (key and equals):
             raise InputError(f"Write --set KEY=VALUE, not {assignment!r}.", part="config")
         try:
-            is_json = value == "null" or value.startswith(("[", "{", '"'))
+            is_json = value == "null" or (len(value) > 1 and value[0] in '[{"')
             values[key] = json.loads(value) if is_json else value
         except ValueError as error:
             raise InputError(f"{key}: {value!r} is not JSON: {error}.", part="config") from None

@@ -37,6 +37,9 @@ class Order:
     out: Annotated[Path, Option(help="Where to write the export, or - for standard output.")]
     seeds: Annotated[File, Option(help="Links that are already known.")] = None
     gold: Annotated[File, Option(help="Links to measure against.")] = None
+    gold_complete: Annotated[
+        bool, Option("--gold-complete", help="Count every match that the gold lacks as wrong.")
+    ] = False
     method: Annotated[Text, Option(help="The method; auto by default.")] = None
     assignments: Annotated[
         list[str] | None,
@@ -65,7 +68,8 @@ class Order:
     @property
     def config(self) -> dict[str, Any]:
         split = {"split": self.split} if self.split else {}
-        return parse_assignments(self.assignments or [], self.method) | split
+        complete = {"gold_complete": True} if self.gold_complete else {}
+        return parse_assignments(self.assignments or [], self.method) | split | complete
 
     @property
     def filters(self) -> dict[str, Any]:

@@ -23,6 +23,13 @@ class DatasetSettings(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_
     )
 
 
+class MeasuringSettings(BaseModel, frozen=True, extra="forbid"):
+    gold_complete: bool = Field(
+        default=False,
+        description="The gold and the seeds hold every true link, so any other match is wrong.",
+    )
+
+
 @dataclass(frozen=True)
 class Config:
     settings: Settings
@@ -30,6 +37,7 @@ class Config:
     overrides: Mapping[str, Mapping[str, Any]]
     """Reading settings for one part, written `source.encoding`."""
     dataset: DatasetSettings
+    measuring: MeasuringSettings
 
     def reading(self, part: str) -> ReadingSettings:
         # That the graphs have a header says nothing of the seeds.
@@ -41,6 +49,7 @@ class Config:
         values = self.settings.model_dump(mode="json") | self.shared.model_dump(mode="json")
         if self.dataset != DatasetSettings():
             values |= self.dataset.model_dump()
+        values |= self.measuring.model_dump(exclude_defaults=True)
         for part, names in self.overrides.items():
             own = self.reading(part).model_dump(mode="json")
             values |= {f"{part}.{name}": own[name] for name in names}
@@ -52,6 +61,7 @@ def parse_config(values: Mapping[str, Any]) -> Config:
     reading_names = list(ReadingSettings.model_fields)
     method_names = list(find_method(values.get("method", "auto")).settings.model_fields)
     known = [*method_names, *reading_names, *DatasetSettings.model_fields]
+    known += MeasuringSettings.model_fields
     overrides: dict[str, dict[str, Any]] = {}
     for key, value in values.items():
         part, dot, name = key.partition(".")
@@ -72,6 +82,7 @@ def parse_config(values: Mapping[str, Any]) -> Config:
             for part, own in overrides.items()
         },
         checked(DatasetSettings, among(DatasetSettings.model_fields)),
+        checked(MeasuringSettings, among(MeasuringSettings.model_fields)),
     )
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -38,6 +39,12 @@ def test_metrics_agree_with_the_independent_scorer(run):
     assert status == 0
     assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=1.1e-4)
     assert ours["closed_hits1"] >= ours["hits1"] > 0
+
+
+def test_a_complete_gold_judges_every_match(run):
+    assert re.search(r"unjudged_matches +[1-9]", run("--gold seeds.tsv --out o")[1])
+    shown = run("""--gold seeds.tsv --gold-complete --set quote=" --out o""")[1]
+    assert re.search(r"unjudged_matches +0\n", shown)
 
 
 def test_gold_leaves_the_answers_alone(run):

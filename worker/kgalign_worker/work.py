@@ -56,7 +56,7 @@ def work(store: Store, claim: Claim, invite: Callable[[int], None] | None = None
             | {"method": config.settings.method},
         )
     reporter.report("saving", ALIGNED)
-    measurement = measure(alignment, *lists.truth)
+    measurement = measure(alignment, *lists.truth, **dict(config.measuring))
     arrays = {**alignment.beliefs.arrays, **project(alignment, measurement)}
     folder = attempt_folder(claim.id, claim.attempt)
     with store.blobs.writing(folder):

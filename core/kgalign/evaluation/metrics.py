@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from kgalign.alignment import Alignment, Answers, Candidates
-from kgalign.answer import DECIMALS, SIDES, VERDICTS, Ranking, Side
+from kgalign.answer import DECIMALS, ORIGINS, SIDES, VERDICTS, Ranking, Side
 from kgalign.arrays import Codes, Flags, Floats, Indices
 from kgalign.evaluation.outcomes import OUTCOMES
-from kgalign.evaluation.truth import Truth, resolve_truth
+from kgalign.evaluation.truth import Truth, completed, resolve_truth
 from kgalign.graph.links import Links
 from kgalign.task import Task
 
@@ -33,10 +33,17 @@ def measure(
     gold: Links | None = None,
     dangling_source: pa.Array | None = None,
     dangling_target: pa.Array | None = None,
+    *,
+    gold_complete: bool = False,
 ) -> Measurement:
-    """Ranks and matches are judged from the source's side, as papers do."""
+    """Ranks and matches are judged from the source's side, as papers do.
+
+    With `gold_complete`, an entity that is in neither the gold nor the seeds has no counterpart.
+    """
     graphs = alignment.source.graph, alignment.target.graph
     truth = resolve_truth(*graphs, gold, dangling_source, dangling_target)
+    if gold_complete and gold is not None:
+        truth = completed(truth, _given_seeds(alignment.task))
     warnings = [*truth.warnings, *_given_away(alignment.task, truth)]
     metrics: dict[Ranking, dict[str, float]] = {}
     outcome: dict[Ranking, dict[Side, Codes]] = {}
@@ -50,6 +57,13 @@ def measure(
         if figures:
             metrics[ranking] = {name: round(float(value), 4) for name, value in figures.items()}
     return Measurement(metrics, truth.counterpart, outcome, warnings)
+
+
+def _given_seeds(task: Task) -> Indices:
+    """The seeds that no reviewer made, since the gold judges a reviewer's matches too."""
+    accepted = task.reviewed.accepted[:, 0] if task.reviewed else task.seeds[:0, 0]
+    given: Indices = task.seeds[~np.isin(task.seeds[:, 0], accepted)]
+    return given
 
 
 def _given_away(task: Task, truth: Truth) -> Iterator[str]:
@@ -92,13 +106,13 @@ def _ranks(candidates: Candidates, counterpart: Indices) -> Floats:
     return ranks
 
 
-def _closed_ranks(alignment: Alignment, ranking: Ranking, truth: Truth) -> Floats:
-    """(source entities,) the same among gold targets alone, over every pair that was scored."""
+def _scored_ranks(alignment: Alignment, ranking: Ranking, truth: Truth, rivals: Indices) -> Floats:
+    """(source entities,) the same among these targets alone, over every pair that was scored."""
     beliefs, counterpart = alignment.beliefs, truth.counterpart["source"]
     scores = beliefs.probability if ranking == "final" else beliefs.scores[ranking]
     source, target = beliefs.pairs.source, beliefs.pairs.target
     keep = np.isin(source, np.flatnonzero(counterpart >= 0)) & (scores > -np.inf)
-    keep &= np.isin(target, counterpart)
+    keep &= np.isin(target, rivals)
     source, target, scores = source[keep], target[keep], scores[keep]
     right = target == counterpart[source]
     bar = np.full(len(counterpart), np.nan, np.float32)
@@ -131,7 +145,14 @@ def _link_figures(
     right, matched = ranks[judged] == 1, answers.verdict[judged] == MATCHED
     correct, matches = (right & matched).sum(), matched.sum()
     # Seeds are in no scored pair, but rank first.
-    closed = np.minimum(ranks, _closed_ranks(alignment, ranking, truth))
+    closed = np.minimum(
+        ranks, _scored_ranks(alignment, ranking, truth, truth.counterpart["source"])
+    )
+    if (top_k := alignment.settings.top_k) < 10:  # The answers are too short to show these ranks.
+        everyone = np.arange(alignment.target.graph.entities, dtype=np.int32)
+        beyond = np.maximum(_scored_ranks(alignment, ranking, truth, everyone), top_k + 1)
+        ranks = np.minimum(ranks, beyond)
+    predicted = (answers.verdict == MATCHED) & (answers.origin != ORIGINS.index("seed"))
     return {
         "hits1": (ranks == 1).sum() / links,
         "hits10": (ranks <= 10).sum() / links,
@@ -142,6 +163,7 @@ def _link_figures(
         "precision": correct / max(matches, 1),
         "recall": correct / links,
         "f1": 2 * correct / (matches + links),
+        "unjudged_matches": (predicted & ~judged).sum(),
         "claimed_precision": probability[matched].sum(dtype=np.float64) / max(matches, 1),
         "ece": calibration_error(probability, right),
         "false_dangling": (answers.verdict[linked] == DANGLING).mean(),

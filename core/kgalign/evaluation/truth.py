@@ -48,6 +48,14 @@ def resolve_truth(
     return truth
 
 
+def completed(truth: Truth, seeds: Indices) -> Truth:
+    """The truth if every entity without a gold link or a seed has no counterpart."""
+    dangling = {side: truth.counterpart[side] < 0 for side in SIDES}
+    for side, seeded in zip(SIDES, seeds.T, strict=True):
+        dangling[side][seeded[seeded < len(dangling[side])]] = False
+    return Truth(truth.counterpart, dangling, truth.warnings)
+
+
 def _listed(ids: pa.Array, graph: Graph, part: str, warnings: list[str]) -> Indices:
     found = find_entities(ids, graph)
     if len(unknown := np.flatnonzero(found < 0)):

@@ -1,11 +1,15 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from kgalign import align
+from kgalign import Links, align
 from kgalign.evaluation.generator import generate
 from kgalign.evaluation.metrics import auroc, measure
 from kgalign.evaluation.outcomes import OUTCOMES
 from kgalign.review import Decision
+
+PREDICTED_MATCH = "source", "matched", "predicted"
 
 
 @pytest.fixture(scope="module")
@@ -75,3 +79,32 @@ def test_gold_accepted_in_review_is_not_called_a_seed(measured):
 
 def test_auroc_counts_a_tie_as_half():
     assert auroc(np.float32([0.1, 0.5, 0.5, 0.9]), np.array([False, False, True, True])) == 0.875
+
+
+def test_matches_that_the_gold_does_not_mention_are_counted_or_judged(measured):
+    task, alignment, _ = measured
+    half = Links(task.gold.source[::2], task.gold.target[::2])
+    named = set(half.source.to_pylist())
+    matched = [a for a in alignment if (a.side, a.verdict, a.origin) == PREDICTED_MATCH]
+    unjudged = sum(answer.entity not in named for answer in matched)
+    partial = measure(alignment, half).metrics["final"]
+    complete = measure(alignment, half, gold_complete=True).metrics["final"]
+    assert (partial["unjudged_matches"], complete["unjudged_matches"]) == (unjudged, 0)
+    assert complete["precision"] == pytest.approx(
+        partial["precision"] * (1 - unjudged / len(matched)), abs=1e-3
+    )
+
+
+def test_ranks_to_ten_do_not_depend_on_top_k(measured):
+    task, _, measurement = measured
+    short = measure(align(task.source, task.target, task.seeds, top_k=1), task.gold).metrics[
+        "final"
+    ]
+    assert short["hits10"] > short["hits1"]
+    for name in ("hits1", "hits10", "mrr"):
+        assert short[name] == pytest.approx(measurement.metrics["final"][name], abs=2e-3)
+
+
+def test_every_figure_is_defined_in_the_docs(measured):
+    page = (Path(__file__).parents[3] / "docs/metrics.md").read_text()
+    assert [name for name in measured[2].metrics["final"] if f"`{name}`" not in page] == []

@@ -11,7 +11,15 @@ const LISTS = {
   dangling_source: ["Dangling source ids", "Only to measure"],
   dangling_target: ["Dangling target ids", "Only to measure"],
 };
-const READING = ["encoding", "header", "sheet", "skip_bad_lines"];
+const READING = [
+  "encoding",
+  "delimiter",
+  "quote",
+  "header",
+  "label_column",
+  "sheet",
+  "skip_bad_lines",
+];
 
 /** `inherited` are an earlier job's files, which stay unless others are dropped. */
 export function listPicker(readingSchema, inherited) {

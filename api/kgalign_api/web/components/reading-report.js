@@ -13,9 +13,17 @@ export function readingReport(report) {
         figure(capital(n), count(report[n])),
       ),
     ),
+    report.labels.length > 0 && h("p.muted", `Labels: ${report.labels.map((name) => short(name)).join(", ")}`),
+    reasons("Not entities", report.not_entities),
+    reasons("Left out", report.left_out),
     report.warnings.map((warning) => notice("warn", warning)),
     report.files.map(fileReport),
   ];
+}
+
+function reasons(heading, counts) {
+  const items = Object.entries(counts).map(([reason, number]) => `${count(number)} ${reason}`);
+  return items.length > 0 && h("p.muted", `${heading}: ${items.join("; ")}`);
 }
 
 function fileReport(file) {
@@ -32,6 +40,9 @@ function fileReport(file) {
     "div.stack.tight",
     h("p", h("strong", file.name), h("span.muted", ` read as ${read.filter(Boolean).join(", ")}`)),
     columns.length > 0 && h("p.muted", `Columns: ${columns.join(", ")}`),
+    file.numbered_rows && h("p.muted", "There is no id column, so rows are numbered from 1."),
+    file.id_prefix &&
+      h("p.muted", `Another table has the same ids, so these are ${file.id_prefix}ID.`),
     file.skipped > 0 &&
       notice("warn", h("p", `${counted(file.skipped, "line")} skipped.`), skipped),
     facts.length > 0 && table(["Subject", "Predicate", "Object"], facts),

@@ -66,4 +66,5 @@ export const metricName = (name) =>
       .map((word) => METRICS[word] ?? word)
       .join(" "),
   );
-export const metricText = (name, value) => value?.toFixed(name === "broken" ? 0 : 3) ?? NONE;
+const COUNTS = ["broken", "unjudged_matches"];
+export const metricText = (name, value) => value?.toFixed(COUNTS.includes(name) ? 0 : 3) ?? NONE;
