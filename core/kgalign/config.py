@@ -87,4 +87,6 @@ def parse_config(values: Mapping[str, Any]) -> Config:
 
 
 def _for_lists(shared: ReadingSettings) -> ReadingSettings:
-    return ReadingSettings(encoding=shared.encoding, skip_bad_lines=shared.skip_bad_lines)
+    return ReadingSettings(
+        **shared.model_dump(include={"encoding", "skip_bad_lines", "label_column"})
+    )

@@ -42,14 +42,15 @@ def read_decisions(given: Input, settings: ReadingSettings | None = None) -> lis
         decisions: list[Decision] = []
         size = 0
         for batch in table.batches(first, len(names)):
-            if len(decisions) + len(batch.lines) > MOST_DECISIONS:
-                raise LimitError(f"There are more than {MOST_DECISIONS:,} decisions.")
             if (size := size + sum(column.nbytes for column in batch.columns)) > MOST_BYTES:
                 raise LimitError(f"The table holds more than {MOST_BYTES >> 20} MiB.")
+            # A row with no decision is one that the reviewer has not reached.
+            batch = batch.where(batch.filled(names.index("decision")))
+            if len(decisions) + len(batch.lines) > MOST_DECISIONS:
+                raise LimitError(f"There are more than {MOST_DECISIONS:,} decisions.")
             cells = (batch.columns[names.index(name)].to_pylist() for name in COLUMNS)
             rows = zip(batch.lines.tolist(), *cells, strict=True)
-            # A row with no decision is one that the reviewer has not reached.
-            decisions += [_decision(*row) for row in rows if row[1]]
+            decisions += [_decision(*row) for row in rows]
         return decisions
 
 

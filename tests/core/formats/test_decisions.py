@@ -1,7 +1,10 @@
+import gzip
+
 import pyarrow as pa
 import pytest
 
 from kgalign import InputError, read_graph
+from kgalign.errors import LimitError
 from kgalign.formats.decisions import applicable, read_decisions, write_decisions
 from kgalign.review import Decision
 
@@ -48,3 +51,12 @@ def test_decisions_about_unknown_entities_are_left_out_unless_most_are(tmp_path)
     assert (kept, "'z'" in warning) == ([known], True)
     with pytest.raises(InputError, match="1 of 1"):
         applicable([gone], graph, graph)
+
+
+def test_blank_lines_are_not_decisions_and_the_unpacked_size_is_bounded(tmp_path, monkeypatch):
+    rows = "decision,source,target\naccept,a,b\n" + "\n" * 3_000_000
+    (path := tmp_path / "decisions.csv.gz").write_bytes(gzip.compress(rows.encode()))
+    assert len(read_decisions(path)) == 1
+    monkeypatch.setattr("kgalign.formats.decisions.MOST_BYTES", 1 << 20)
+    with pytest.raises(LimitError, match="more than 1 MiB"):
+        read_decisions(path)

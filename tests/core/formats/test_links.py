@@ -88,7 +88,8 @@ def test_lists_of_ids(content, ids, save):
 
 @pytest.mark.parametrize("header", ["source,target,label\n", "source,target,human\n", ""])
 @pytest.mark.parametrize(
-    ("yes", "no"), [("1", "-1"), ("Y", "N"), ("match", "non-match"), ("TRUE", "False")]
+    ("yes", "no"),
+    [("1", "-1"), ("1.0", "0.0"), ("Y", "N"), ("match", "non-match"), ("TRUE", "False")],
 )
 def test_only_what_states_a_match_is_a_link(header, yes, no, save, resolved):
     pairs, warnings = resolved(save(f"{header}{A},{X},{yes}\n{B},{Y},{no}\n"))

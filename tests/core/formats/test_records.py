@@ -85,6 +85,21 @@ def test_tables_of_different_kinds_keep_their_own_ids(read, facts):
     assert [file.id_prefix for file in graph.report.files][2:] == ["tracks/", None]
 
 
+def test_an_export_with_a_table_of_pairs_and_keys_in_any_order(read, facts):
+    graph = read(
+        Track="MediaTypeId,TrackId,Name\n1,1,Tiger\n1,2,Sin City\n",
+        MediaType="MediaTypeId,Name\n1,MP3\n2,AAC\n",
+        Playlist="PlaylistId,Name\n1,Mix\n2,Rock\n",
+        PlaylistTrack="PlaylistId,TrackId\n1,1\n1,2\n2,2\n",
+        InvoiceLine="InvoiceLineId,TrackId,Price\n1,2,9\n",
+    )
+    assert graph.entities == 7
+    assert {(head, tail) for head, _, tail in facts(graph)[0]} == {
+        *(("Track/1", "MediaType/1"), ("Track/2", "MediaType/1"), ("InvoiceLine/1", "Track/2")),
+        *(("Playlist/1", "Track/1"), ("Playlist/1", "Track/2"), ("Playlist/2", "Track/2")),
+    }
+
+
 def test_a_foreign_key_of_plain_numbers_finds_its_table_without_a_collision(read, facts):
     graph = read(cities="id,name\n70,Lyon\n", people="id,name,city_id,age\n1,Ann,70,70\n")
     assert facts(graph)[0] == {("1", "city_id", "70")}

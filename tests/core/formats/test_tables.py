@@ -50,6 +50,7 @@ SAVED = {
     "comment": "# made by a script\n" + TSV,
     "padded quotes": written(ROWS, quoting=csv.QUOTE_ALL).replace(",", ", "),
     "runs of spaces": TSV.replace("\t", "   "),
+    "code fence": f"```csv\n{CSV}```\n",
     "ragged": CSV.replace("France\n", "France,,\n", 1),
     "padded": TSV.replace("\t", " \t\u00a0"),
     "empty columns": written(("", *row, "") for row in ROWS),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -44,16 +45,17 @@ class Verdicts:
                 "This is a file of decisions, and not all of its rows are links. Give it as"
                 " `decisions` instead."
             )
-        yes, understood = _fit(cells, YES), _fit(cells, NO)
-        if self.scores:
-            scored = pc.match_substring_regex(cells, SCORE)
-            written = pc.replace_substring(pc.if_else(scored, cells, None), ",", ".")
-            numbers = pc.utf8_trim(written, "+%").cast(pa.float64())
-            least = pc.if_else(pc.ends_with(cells, "%"), 100 * LEAST_SCORE, LEAST_SCORE)
-            yes |= flags(pc.greater_equal(numbers, least))
+        is_number = pc.match_substring_regex(cells, SCORE)
+        written = pc.replace_substring(pc.if_else(is_number, cells, None), ",", ".")
+        numbers = pc.utf8_trim(written, "+%").cast(pa.float64()).to_numpy(zero_copy_only=False)
+        numbers = numbers / np.where(flags(pc.ends_with(cells, "%")), 100, 1)
+        yes: Flags = _fit(cells, YES) | (numbers >= LEAST_SCORE if self.scores else numbers == 1)
+        understood = _fit(cells, NO) | (
+            flags(is_number) if self.scores else np.isin(numbers, (0, -1))
+        )
+        if words.word(self.title) in words.SCORE:
             # A score that is left out, as SSSOM allows, takes nothing from the link.
-            yes |= ~batch.filled(self.place) & (words.word(self.title) in words.SCORE)
-            understood |= flags(scored)
+            yes |= ~batch.filled(self.place)
         if len(odd := (~yes & ~understood).nonzero()[0]):
             raise InputError(
                 f"It is not clear whether {cells[int(odd[0])].as_py()[:60]!r}, in column"

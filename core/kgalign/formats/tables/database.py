@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from kgalign.errors import InputError
 from kgalign.formats.facts import Facts
 from kgalign.formats.settings import ReadingSettings
-from kgalign.formats.tables.kinds import id_prefixes
-from kgalign.formats.tables.naming import named_tables
+from kgalign.formats.tables.kinds import id_prefixes, named_tables
+from kgalign.formats.tables.naming import table_name
 from kgalign.formats.tables.neo4j import LABELS, Edges
 from kgalign.formats.tables.records import Records
 from kgalign.formats.tables.table import Table
@@ -181,7 +181,7 @@ class Database:
             if name not in names:
                 advice = nearest(name, names)
                 raise InputError(f"There is no column {name!r} for relation_columns. {advice}")
-            if file and (file := file.partition(".")[0]) not in files:
+            if file and (file := table_name(file)) not in files:
                 advice = nearest(file, files)
                 raise InputError(f"There is no table {file!r} for relation_columns. {advice}")
             stated[name] = [records for records in self._tables if records.name == file]

@@ -28,7 +28,7 @@ SAMPLE_BYTES, SAMPLE_LINES = 32 << 10, 20
 """The beginning of a file is enough for a sample when it is longer than both."""
 QUOTING_BYTES = 1 << 20
 """This much of a file, from its first double quote on, shows what its quotes are for."""
-BLOCK_CELLS = 4_000_000
+BLOCK_CELLS = 1_000_000
 """The most cells parsed at once. Blank and short rows are padded, so bytes do not bound them."""
 
 
@@ -98,14 +98,15 @@ class DelimitedReader:
             yield Batch(lines, columns).where(keep)
 
     def _whole_rows(self, first_line: int, most_lines: int) -> Iterator[tuple[int, bytes]]:
-        """Runs of rows, each with the number of its first line. No run ends inside quotes."""
+        """Runs of whole rows that are not all blank, each with the number of its first line."""
         line, rest = first_line, b""
         for block in self._blocks(first_line, most_lines):
             block = rest + block
             rest = self._dialect.unfinished(block)
-            if whole := block[: len(block) - len(rest)]:
+            whole = block[: len(block) - len(rest)]
+            if whole.lstrip(b"\r\n " + self._dialect.delimiter.encode()):
                 yield line, whole
-                line += count_lines(whole)
+            line += count_lines(whole)
             if rest and (len(rest) > limits.LINE_BYTES or not self._dialect.is_cut_short(rest)):
                 break
         if rest:

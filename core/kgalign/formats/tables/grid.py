@@ -8,6 +8,9 @@ from kgalign.errors import InputError
 from kgalign.formats.tables import words
 from kgalign.formats.tables.table import Batch, Row, Table
 
+FENCE = "```"
+"""The line that closes a table which was copied from a chat or from Markdown."""
+
 
 @dataclass(frozen=True, eq=False)
 class Grid:
@@ -39,6 +42,7 @@ class Grid:
 
     def batches(self) -> Iterator[Batch]:
         for batch in self.table.batches(self.first_line, self.width):
+            batch = batch.without({0: FENCE})
             for place in set(range(self.width)) - set(self.used):
                 for line in batch.lines[batch.filled(place)].tolist():
                     self.table.bad_line(line, f"Column {place + 1} is empty but for this row")
@@ -47,7 +51,7 @@ class Grid:
 
 
 def find_grid(table: Table) -> Grid:
-    rows = table.sample
+    rows = [row for row in table.sample if row.cells[0] != FENCE]
     if not rows:
         raise InputError("The table is empty.")
     if table.names is not None:

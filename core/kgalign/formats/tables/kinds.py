@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgalign.errors import InputError
-from kgalign.formats.tables.naming import named_tables, subject
+from kgalign.formats.tables.naming import name_fit, subject
 from kgalign.formats.tables.records import Records
 from kgalign.graph.labels import MAIN_LABELS, label_ranks
 from kgalign.graph.text import text
@@ -57,6 +57,12 @@ def id_prefixes(tables: list[Records], stated: str | None) -> dict[Records, str]
             name = table.name if uses[table.name] == 1 else f"{table.name}-{uses[table.name]}"
             prefixes.update(dict.fromkeys(kinds[table], f"{name}/"))
     return prefixes
+
+
+def named_tables(column: str, tables: list[Records]) -> list[Records]:
+    """The tables that the column's name fits best, if it fits any."""
+    fits = [name_fit(column, table.name, table.id_title) for table in tables]
+    return [table for table, fit in zip(tables, fits, strict=True) if 0 < fit == max(fits)]
 
 
 def _prominence(table: Records, tables: list[Records]) -> tuple[bool, str, int]:

@@ -2,8 +2,6 @@
 
 import re
 
-from kgalign.formats.tables.records import Records
-
 KEY_WORDS = {"id", "ids", "key", "keys", "fk", "ref"}
 GENERIC = {"record", "rec", "row", "entity", "object", "unique", "node", "primary", "source"}
 """These say nothing about the kind of record, as in `record_id`."""
@@ -19,26 +17,28 @@ def subject(column: str) -> list[str]:
     return [] if kept == found or set(kept) <= GENERIC else list(map(_singular, kept))
 
 
-def named_tables(column: str, tables: list[Records]) -> list[Records]:
-    """The tables that the column's name fits best, if it fits any."""
-    fits = [_fit(column, table) for table in tables]
-    return [table for table, fit in zip(tables, fits, strict=True) if 0 < fit == max(fits)]
-
-
-def _fit(column: str, table: Records) -> int:
+def name_fit(column: str, table: str, id_column: str = "") -> float:
+    """How well a column's name refers to the table with this name and id column, or 0 if not."""
+    name = [_singular(word) for word in _words(table) if not word.isdigit()]
+    keyed = subject(column)
     # A plural without a word such as `id` is more often a count: an album's `tracks`.
-    wanted = subject(column) or _words(column)
-    name = [_singular(word) for word in _words(table.name) if not word.isdigit()]
+    wanted = keyed or [_singular(word) for word in _words(column) if not word.endswith("s")]
     if not wanted or not name:
         return 0
-    wanted = wanted if subject(column) else [word.removesuffix("e") for word in wanted]
+    # Of two names that fit alike the shorter wins: `track_id` is not of playlist_tracks.
+    brevity = 1 / (1 + len(name))
     if "".join(wanted) in ("".join(name[start:]) for start in range(len(name))):
-        return 4
-    if wanted == subject(table.id_title):
+        return 4 + brevity
+    if wanted == subject(id_column):
         return 3
-    if subject(column) and wanted[-1] in name:
-        return 2 if wanted[-1] == name[-1] else 1
+    if keyed and keyed[-1] in name:
+        return 1 + (keyed[-1] == name[-1]) + brevity
     return 0
+
+
+def table_name(file: str) -> str:
+    """The file's name without its suffixes."""
+    return file.lstrip(".").partition(".")[0]
 
 
 def _words(name: str) -> list[str]:

@@ -12,7 +12,7 @@ from kgalign.formats.facts import Facts
 from kgalign.formats.tables.grid import Grid
 from kgalign.formats.tables.records import Records, is_value, row_ids, whole_table
 from kgalign.formats.tables.table import Batch
-from kgalign.formats.tables.words import NEO4J_FIELD
+from kgalign.formats.tables.words import neo4j_field
 from kgalign.graph.terms import expanded
 from kgalign.graph.text import TEXT, joined
 
@@ -81,10 +81,12 @@ def read_neo4j(grid: Grid) -> Records | Edges:
 
 
 def _field(title: str) -> Field:
-    found = NEO4J_FIELD.fullmatch(title)
+    found = neo4j_field(title)
     if not found:
         return Field(title, "STRING", "")
-    return Field(found["name"].strip(), found["kind"].upper(), found["group"] or "")
+    return Field(
+        found["name"].strip(), found["kind"].upper().replace(" ", "_"), found["group"] or ""
+    )
 
 
 def _items(rows: Batch, place: int) -> pa.Array:

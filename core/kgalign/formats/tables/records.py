@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from kgalign.errors import InputError
 from kgalign.formats.tables import words
 from kgalign.formats.tables.grid import Grid
+from kgalign.formats.tables.naming import name_fit, subject, table_name
 from kgalign.formats.tables.table import Batch, Table
 from kgalign.formats.tables.totals import ends_in_totals
 from kgalign.graph.text import TEXT, joined
@@ -36,8 +37,7 @@ class Records:
 
     @property
     def name(self) -> str:
-        """The file's name without its suffixes."""
-        return self.table.report.name.lstrip(".").partition(".")[0]
+        return table_name(self.table.report.name)
 
     @property
     def id_title(self) -> str:
@@ -125,11 +125,20 @@ def _named_id_places(grid: Grid) -> tuple[int, ...] | None:
     titles = grid.titles()
     if (stated := grid.table.settings.id_columns(titles)) is None:
         named = words.id_named(titles)
-        return None if named is None else (named,)
+        return None if named is None else (_own_id(titles, named, grid.table.report.name),)
     for name in stated:
         if name not in titles:
             raise InputError(f"There is no column {name!r} for id_column. {nearest(name, titles)}")
     return tuple(map(titles.index, stated))
+
+
+def _own_id(titles: list[str], place: int, file: str) -> int:
+    """In albums.csv the id is `album_id`, even where `artist_id` comes first."""
+    name = table_name(file)
+    if not subject(titles[place]) or name_fit(titles[place], name):
+        return place
+    own = (p for p, title in enumerate(titles) if subject(title) and name_fit(title, name) > 4)
+    return next(own, place)
 
 
 def _first_column_identifies(grid: Grid, rows: Batch) -> bool:

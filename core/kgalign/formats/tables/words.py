@@ -1,6 +1,7 @@
 """What people call their columns."""
 
 import re
+from unicodedata import normalize
 
 from kgalign.graph.labels import LABEL_NAMES
 
@@ -32,8 +33,8 @@ FIELD = _words(
 )
 """What the columns of a list of people, places or products are called, besides `…name`."""
 NEO4J_FIELD = re.compile(
-    r"(?i)(?P<name>[^:]*):(?P<kind>(START_|END_)?ID|TYPE|LABEL|IGNORE|(string|char|int|long|short"
-    r"|byte|float|double|boolean|point|date|(local)?(date)?time|duration)(\[\])?)"
+    r"(?i)(?P<name>[^:]*):(?P<kind>(START[_ ]|END[_ ])?ID|TYPE|LABEL|IGNORE|(string|char|int|long"
+    r"|short|byte|float|double|boolean|point|date|(local)?(date)?time|duration)(\[\])?)"
     r"(\((?P<group>[^)]*)\))?(\{.*\})?"
 )
 
@@ -84,11 +85,17 @@ def names_fields(cells: list[str]) -> bool:
     return any(usual) and all(map(is_wordy, cells)) and (usual[0] or 2 * sum(usual) >= len(cells))
 
 
+def neo4j_field(title: str) -> re.Match[str] | None:
+    """The `name`, `kind` and `group` in a title such as `code:ID(Airport)`."""
+    return NEO4J_FIELD.fullmatch(normalize("NFKC", title))
+
+
 def is_neo4j(cells: list[str]) -> bool:
     """Whether this is a header of Neo4j's importer, and not just a prefixed name like `dc:id`."""
-    found = filter(None, map(NEO4J_FIELD.fullmatch, cells))
+    found = filter(None, map(neo4j_field, cells))
     return any(
-        f["kind"].upper().endswith("ID") and (f["kind"].isupper() or not f["name"]) for f in found
+        f["kind"].upper().endswith("ID") and (f["kind"].isupper() or f["group"] or not f["name"])
+        for f in found
     )
 
 
