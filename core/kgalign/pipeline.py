@@ -14,6 +14,7 @@ from kgalign.graph.graph import Graph
 from kgalign.graph.links import Links
 from kgalign.graph.ordering import ordered
 from kgalign.graph.resolve import resolve_links
+from kgalign.graph.stated_links import stated_links
 from kgalign.matching.assignment import level_ties
 from kgalign.matching.counterparts import within_supply
 from kgalign.matching.decisions import obeying, with_decisions
@@ -58,8 +59,10 @@ def align(
     task = Task(source, target, pairs, workspace)
     if decisions := list(decisions):
         task = with_decisions(task, decisions)
+    if chosen.shared_ids != "ignore":
+        task = _with_seeds(task, Pairs(*stated_links(source, target).T))
     if chosen.shared_ids == "same":
-        task = _with_shared_iris(task)
+        task = _with_seeds(task, Pairs(*shared_iris(source, target)[:2]))
     beliefs = find_method(chosen.method).load()(task, chosen, listener)
     beliefs = replace(beliefs, probability=level_ties(beliefs.pairs, beliefs.probability))
     if task.reviewed:
@@ -74,9 +77,8 @@ def align(
     return Alignment(sides[0], sides[1], chosen, summary, warnings, task, beliefs)
 
 
-def _with_shared_iris(task: Task) -> Task:
-    """Nodes with the same IRI become seeds, unless a seed or a decision says otherwise."""
-    twins = Pairs(*shared_iris(task.source, task.target)[:2])
+def _with_seeds(task: Task, twins: Pairs) -> Task:
+    """Make more pairs seeds, unless a seed or a decision says otherwise."""
     free = ~np.isin(twins.source, task.seeds[:, 0]) & ~np.isin(twins.target, task.seeds[:, 1])
     twins = twins[free & task.reviewed.allows(twins) if task.reviewed else free]
     seeds = np.concatenate([task.seeds, np.column_stack([twins.source, twins.target])])

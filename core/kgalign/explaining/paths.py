@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from kgalign.graph.entities import TYPE
 from kgalign.graph.graph import Graph
+from kgalign.graph.terms import TYPE
 from kgalign.signals.literals.records import CLASS_PATH, MOST_SIBLINGS, Records
 from kgalign.signals.structure.layout import Layout
 

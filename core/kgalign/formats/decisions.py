@@ -8,7 +8,7 @@ from kgalign.answer import SIDES
 from kgalign.errors import InputError, LimitError
 from kgalign.formats.detection import detect_format
 from kgalign.formats.exports.cells import lines, quoted_for_tsv
-from kgalign.formats.opening import Input, blaming, open_input, open_table
+from kgalign.formats.opening import Input, blaming, name_of, open_input, open_table
 from kgalign.formats.settings import ReadingSettings
 from kgalign.formats.tables.table import Row, Table
 from kgalign.graph.graph import Graph
@@ -31,8 +31,8 @@ def write_decisions(decisions: Sequence[Decision]) -> bytes:
 
 def read_decisions(given: Input, settings: ReadingSettings | None = None) -> list[Decision]:
     """From any kind of table. Other columns, such as a reviewer's notes, are passed over."""
-    with blaming(PART):
-        opened = open_input(given, settings or ReadingSettings())
+    with blaming(PART, name_of(given)):
+        opened = open_input(given, settings or ReadingSettings(), MOST_BYTES)
         table = (
             opened if isinstance(opened, Table) else open_table(opened, detect_format(opened), 3)
         )
@@ -42,14 +42,15 @@ def read_decisions(given: Input, settings: ReadingSettings | None = None) -> lis
         decisions: list[Decision] = []
         size = 0
         for batch in table.batches(first, len(names)):
-            if len(decisions) + len(batch.lines) > MOST_DECISIONS:
-                raise LimitError(f"There are more than {MOST_DECISIONS:,} decisions.")
             if (size := size + sum(column.nbytes for column in batch.columns)) > MOST_BYTES:
                 raise LimitError(f"The table holds more than {MOST_BYTES >> 20} MiB.")
+            # A row with no decision is one that the reviewer has not reached.
+            batch = batch.where(batch.filled(names.index("decision")))
+            if len(decisions) + len(batch.lines) > MOST_DECISIONS:
+                raise LimitError(f"There are more than {MOST_DECISIONS:,} decisions.")
             cells = (batch.columns[names.index(name)].to_pylist() for name in COLUMNS)
             rows = zip(batch.lines.tolist(), *cells, strict=True)
-            # A row with no decision is one that the reviewer has not reached.
-            decisions += [_decision(*row) for row in rows if row[1]]
+            decisions += [_decision(*row) for row in rows]
         return decisions
 
 

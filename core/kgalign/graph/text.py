@@ -30,10 +30,20 @@ def flags(mask: pa.Array) -> Flags:
     return result
 
 
+def among(texts: pa.Array, wanted: Iterable[str]) -> Flags:
+    """(texts,) whether each is one of the wanted ones."""
+    return flags(pc.is_in(texts, text(list(wanted))))
+
+
 def positions(wanted: pa.Array, among: pa.Array) -> Indices:
     """(wanted,) where each first is, or -1."""
     found: Indices = pc.index_in(wanted, among, skip_nulls=True).fill_null(-1).to_numpy()
     return found.copy()
+
+
+def plain_numbers(ids: pa.Array) -> pa.Array:
+    """Whole numbers without the zeros that spreadsheets add and remove: 00900 and 900.0 are 900."""
+    return pc.replace_substring_regex(ids, r"^0*(\d+?)(\.0*)?$", r"\1")
 
 
 def joined(*pieces: pa.Array | str) -> pa.Array:

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgalign.arrays import Flags, Indices
-from kgalign.graph.entities import TYPE
 from kgalign.graph.graph import Graph
 from kgalign.graph.labels import label_ranks
+from kgalign.graph.terms import TYPE
 from kgalign.graph.text import flags, text
 from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.packed import distinct, pair_keys, unpaired
