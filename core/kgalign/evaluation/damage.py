@@ -16,7 +16,7 @@ from kgalign.graph.graph import Graph
 from kgalign.graph.links import Links
 from kgalign.graph.ordering import ordered
 from kgalign.graph.resolve import resolve_links
-from kgalign.graph.text import flags
+from kgalign.graph.text import flags, joined
 from kgalign.task import Task
 
 
@@ -135,20 +135,28 @@ def _worn(graph: Graph, random: np.random.Generator) -> Graph:
     return replace(graph, triples=triples)
 
 
+def copied(solved: Solved) -> Solved:
+    """The source against itself."""
+    graph = solved.source
+    links = np.repeat(np.arange(graph.nodes, dtype=np.int32)[:, None], 2, axis=1)
+    judged = np.ones(graph.nodes, np.bool_)
+    return Solved(graph, replace(graph, ids=joined("copy", graph.ids)), links, judged, judged)
+
+
 def swapped(solved: Solved) -> Solved:
     judged = solved.target_judged, solved.source_judged
     return Solved(solved.target, solved.source, solved.links[:, ::-1], *judged)
 
 
-def damaged(solved: Solved, random: np.random.Generator) -> Solved:
-    """With counterparts deleted, edges lost and the sides perhaps swapped."""
+def damaged(solved: Solved, random: np.random.Generator, deleting: float = 0.55) -> Solved:
+    """With edges lost, the sides perhaps swapped, and counterparts deleted at a given chance."""
     if random.random() < 0.5:
         solved = swapped(solved)
     solved = replace(
         solved, source=_worn(solved.source, random), target=_worn(solved.target, random)
     )
     links = random.permutation(solved.links)
-    shares = random.choice([0, 0.1, 0.2, 0.25, 0.3, 0.4], 2) * (random.random() < 0.55)
+    shares = random.choice([0, 0.1, 0.2, 0.25, 0.3, 0.4], 2) * (random.random() < deleting)
     first, second = (shares * len(links)).astype(int).cumsum()
     kept = np.ones(solved.source.nodes, np.bool_), np.ones(solved.target.nodes, np.bool_)
     kept[0][links[:first, 0]] = kept[1][links[first:second, 1]] = False

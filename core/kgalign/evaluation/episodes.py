@@ -10,6 +10,7 @@ import numpy as np
 from kgalign.answer import SIDES
 from kgalign.evaluation.damage import (
     Solved,
+    copied,
     corner,
     damaged,
     generated,
@@ -93,7 +94,16 @@ def literal_episodes(data: Path, random: np.random.Generator) -> Iterator[tuple[
         return reworded(solved, pool, number)
 
     def real_graphs(_: int) -> Solved:
-        return damaged(named if random.random() < 0.6 else corner(named, 4000, random), random)
+        return damaged(
+            named if random.random() < 0.7 else corner(named, 4000, random), random, 0.75
+        )
+
+    def near_copies(number: int) -> Solved:
+        """Two editions of one graph, whose names may be the same or may have nothing in common."""
+        size = random.choice([5, 8, 20, 60, 120, 400, 1500])
+        solved = copied(corner(tasks[random.integers(1, 4)], size, random))
+        solved = reworded(solved, pool, number, strange=random.random() < 0.25)
+        return damaged(solved, random, 0.7 if size > 10 else 0.2)
 
     def synthetic(number: int) -> Solved:
         size = random.choice([1, 1, 1, 3, 10, 30, 120, 120, 120, 300, 1000, 3000])
@@ -102,11 +112,12 @@ def literal_episodes(data: Path, random: np.random.Generator) -> Iterator[tuple[
 
     # Each maker with its turns in a cycle, and the chance that its task has seeds.
     makers: list[tuple[Callable[[int], Solved], float]] = [
-        (real_graphs, 0.5),
+        *[(real_graphs, 0.5)] * 2,
+        *[(near_copies, 0.7)] * 3,
         *[(lambda number: damaged(invented(number), random), 0.5)] * 3,
         (lambda number: damaged(records[number % 2], random), 0.2),
         *[(lambda _: varied_tables(tables, random), 0.15)] * 6,
-        *[(synthetic, 0.1)] * 12,
+        *[(synthetic, 0.1)] * 16,
     ]
     for number in count():
         if number % 50 == 4:
@@ -117,7 +128,7 @@ def literal_episodes(data: Path, random: np.random.Generator) -> Iterator[tuple[
             make, seeding = makers[number * 7 % len(makers)]
             solved = make(number)
             task = Task(solved.source, solved.target, solved.links[:0])
-            if random.random() < seeding and len(solved.links) > 5:
+            if random.random() < seeding and len(solved.links) > 3:
                 task = seeded(solved, random)
         if min(solved.source.entities, solved.target.entities):
             yield task, solved

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 import numpy as np
 import torch
@@ -21,12 +21,11 @@ from kgalign.arrays import thinned
 from kgalign.evaluation.damage import Solved
 from kgalign.evaluation.episodes import literal_episodes, structure_episodes
 from kgalign.matching.fitting import DanglingLesson, Fitter, Lesson, matching_lesson
-from kgalign.matching.job_model import FITTED_FEATURES
 from kgalign.matching.network import Network
 from kgalign.matching.prevalence import FIRST_GUESS, RANGE
 from kgalign.matching.rounds import SEED_CREDIT, Matching
 from kgalign.matching.schedule import schedule
-from kgalign.matching.scorer import Scorer
+from kgalign.matching.scorer import DERIVED_FEATURES, Scorer, shipped_scorer
 from kgalign.matching.scoring import pair_features
 from kgalign.matching.starting import start
 from kgalign.matching.strictness import CHARGE, lacking
@@ -36,11 +35,12 @@ from kgalign.signals.features import Features
 from kgalign.signals.literals import evidence as literals
 from kgalign.signals.structure import signal as structure
 from kgalign.task import Pairs, Task
+from kgalign.threads import streamed
 
 MOST_NODES, MOST_SEEDS = 1500, 300
 PLAIN, MOST_PLAIN = 0.98, 400
 """A lesson keeps so many of the right pairs whose probability is already so high."""
-FIRST_STEPS = 150
+FIRST_STEPS, LAST_RATE = 150, 0.0005
 OFTEN_MISLED = 300
 """A wary scorer is mostly told a wrong prevalence where there are fewer seeds than this."""
 
@@ -57,98 +57,102 @@ class Course:
     batch: int = 1
     """The lessons in each step."""
     untaught: int = 1
-    """So many episodes are played by FIRST_SCORER, and set the scales of the features."""
+    """So many episodes are played by FIRST_PAIRS, and set the scales of the features."""
     told: int | None = None
     """After so many episodes the scorer estimates the prevalence, where until then it was told."""
 
 
-_WITH_LITERALS = (*structure.FEATURES, *literals.FEATURES, *FITTED_FEATURES)
+_WITH_LITERALS = (*structure.FEATURES, *literals.FEATURES, *DERIVED_FEATURES)
 COURSES = {
     "structure": Course(structure_episodes, structure.FEATURES, (56, 28), 720, 36),
     "few_seeds": Course(
         partial(structure_episodes, wary=True), structure.FEATURES, (56, 28), 720, 30
     ),
-    "literals": Course(literal_episodes, _WITH_LITERALS, (64, 32), 800, 6, 8, 40, 120),
+    "literals": Course(literal_episodes, _WITH_LITERALS, (64, 32), 1100, 6, 8, 40, 120),
 }
-FIRST_SCORER = Scorer(
-    Network.linear({"shared": 4, "name_likeness": 8, "description_likeness": 8}, -4),
-    Network.linear({}, 0),
-)
+FIRST_PAIRS = Network.linear({"shared": 4, "name_likeness": 8, "description_likeness": 8}, -4)
+Lessons: TypeAlias = list[tuple[str, Features, Lesson]]
+"""Each is for the network of `pairs` or that of `dangling` nodes."""
 
 
 class Pupil:
     """The two networks of a scorer, while they learn."""
 
-    def __init__(self, course: Course, random: np.random.Generator) -> None:
-        self._course, self._random = course, random
-        self._fitters: dict[str, Fitter] = {}
-        self._new: dict[str, list[tuple[Features, Lesson]]] = {"pairs": [], "dangling": []}
+    def __init__(self, course: Course, shipped: Scorer) -> None:
+        self._course, self._fitters = course, dict[str, Fitter]()
+        self._first = replace(shipped, pairs=FIRST_PAIRS, dangling=Network.linear({}, 0))
 
     def scorer(self) -> Scorer:
         if not self._fitters:
-            return FIRST_SCORER
-        return Scorer(self._fitters["pairs"].network(), self._fitters["dangling"].network())
+            return self._first
+        pairs, dangling = (fitter.network() for fitter in self._fitters.values())
+        return replace(self._first, pairs=pairs, dangling=dangling)
 
-    def study(self, rate: float) -> float:
-        """Train on all lessons so far, and give the mean loss on pairs."""
-        course, steps = self._course, self._course.steps
+    def study(self, lessons: Lessons, steps: int, rate: float) -> float:
+        """Train on these lessons and all earlier ones, and give the mean loss on pairs."""
+        course = self._course
         if not self._fitters:
-            pairs, nodes = ([features for features, _ in new] for new in self._new.values())
+            pairs, nodes = (
+                [f for p, f, _ in lessons if p == part] for part in ("pairs", "dangling")
+            )
             self._fitters["pairs"] = Fitter(course.features, pairs, course.sizes)
             self._fitters["dangling"] = Fitter(nodes[0].names, nodes, (24, 12))
             steps = FIRST_STEPS
-        for part, new in self._new.items():
-            while new:
-                self._fitters[part].add(*new.pop())
-        self._fitters["dangling"].train(steps, rate / 2, course.batch)
+        for part, features, lesson in lessons:
+            self._fitters[part].add(features, lesson)
+        self._fitters["dangling"].train(steps // 2, rate / 2, course.batch)
         return self._fitters["pairs"].train(steps, rate, course.batch)
 
-    def watch(self, matching: Matching, solved: Solved) -> None:
-        """Keep the last round as lessons."""
-        truth = np.full(solved.source.nodes, -1)
-        truth[solved.links[:, 0]] = solved.links[:, 1]
-        # Most pairs are plainly wrong. A sample of those stands for them all.
-        chance = np.clip(matching.probability / 0.06, max(0.012, 600 / len(matching.pairs)), 1)
-        chance[right := truth[matching.pairs.source] == matching.pairs.target] = 1
-        drawn = self._random.random(len(chance)) < chance
-        # Likewise most matches are plainly right. The others leave, and their rivals with them.
-        plain = np.flatnonzero((chance == 1) & right & (matching.probability > PLAIN))
-        left = matching.pairs[self._random.permutation(plain)[MOST_PLAIN:]]
-        drawn &= ~np.isin(matching.pairs.source, left.source)
-        rows = np.flatnonzero(drawn & ~np.isin(matching.pairs.target, left.target))
-        stands_for = np.ones(len(chance), np.float32)
-        stands_for[plain] = max(len(plain) / MOST_PLAIN, 1)
-        # Some seeds too, with their credit, so that the scorer can tell the wrong ones.
-        lists = (
-            matching.pairs[rows],
-            matching.seeds[thinned(np.arange(len(matching.seeds)), MOST_SEEDS)],
-        )
-        offset = np.concatenate([-np.log(chance[rows]), np.full(len(lists[1]), SEED_CREDIT)])
-        described = [pair_features(matching.evidence.parts, some) for some in lists]
-        features = Features(described[0].names, np.concatenate([each.values for each in described]))
-        pairs = Pairs(
-            np.concatenate([some.source for some in lists]),
-            np.concatenate([some.target for some in lists]),
-        )
-        judged = solved.source_judged, solved.target_judged
-        lesson = matching_lesson(
-            pairs,
-            truth[pairs.source] == pairs.target,
-            *judged,
-            offset - CHARGE * lacking(features),
-            np.concatenate([stands_for[rows], np.ones(len(lists[1]), np.float32)]),
-        )
-        self._new["pairs"].append((matching.scorer.inputs(features), lesson))
 
-        for i, prevalence in enumerate(matching.prevalence):
-            result, dangles = matching.outcome(i), np.ones(len(judged[i]), np.bool_)
-            dangles[solved.links[:, i]] = False
-            nodes = np.flatnonzero(prevalence.is_open & (judged[i] | _mostly(judged[i])))
-            nodes = self._random.permutation(nodes)[:MOST_NODES]
+def _pair_lesson(
+    matching: Matching, solved: Solved, random: np.random.Generator
+) -> tuple[Features, Lesson]:
+    truth = np.full(solved.source.nodes, -1)
+    truth[solved.links[:, 0]] = solved.links[:, 1]
+    right = truth[matching.pairs.source] == matching.pairs.target
+    # Most pairs are plainly wrong. A sample of those stands for them all.
+    chance = np.clip(matching.probability / 0.06, max(0.012, 400 / len(matching.pairs)), 1)
+    chance[right] = 1
+    drawn = random.random(len(chance)) < chance
+    # Likewise most matches are plainly right. The others leave, and their rivals with them.
+    plain = np.flatnonzero(right & (matching.probability > PLAIN))
+    left = matching.pairs[random.permutation(plain)[MOST_PLAIN:]]
+    drawn &= ~np.isin(matching.pairs.source, left.source)
+    rows = np.flatnonzero(drawn & ~np.isin(matching.pairs.target, left.target))
+    stands_for = np.ones(len(chance), np.float32)
+    stands_for[plain] = max(len(plain) / MOST_PLAIN, 1)
+    # Some seeds too, with their credit, so that the scorer can tell the wrong ones.
+    some = matching.pairs[rows]
+    seeds = matching.seeds[thinned(np.arange(len(matching.seeds)), MOST_SEEDS)]
+    described = [pair_features(matching.evidence.parts, each) for each in (some, seeds)]
+    features = Features(described[0].names, np.concatenate([each.values for each in described]))
+    pairs = Pairs(np.append(some.source, seeds.source), np.append(some.target, seeds.target))
+    offset = np.append(-np.log(chance[rows]), np.full(len(seeds), SEED_CREDIT))
+    lesson = matching_lesson(
+        pairs,
+        truth[pairs.source] == pairs.target,
+        solved.source_judged,
+        solved.target_judged,
+        offset - CHARGE * lacking(features),
+        np.append(stands_for[rows], np.ones(len(seeds), np.float32)),
+    )
+    return matching.scorer.inputs(features), lesson
+
+
+def _lessons(matching: Matching, solved: Solved, random: np.random.Generator) -> Lessons:
+    """Turn the last round into lessons."""
+    lessons: Lessons = [("pairs", *_pair_lesson(matching, solved, random))]
+    for i, judged in enumerate((solved.source_judged, solved.target_judged)):
+        result, dangles = matching.outcome(i), np.ones(len(judged), np.bool_)
+        dangles[solved.links[:, i]] = False
+        # Names show that many of the nodes which nobody has judged do have counterparts.
+        known = judged | (_mostly(judged) and not matching.evidence.literals)
+        nodes = random.permutation(np.flatnonzero(matching.prevalence[i].is_open & known))
+        if len(nodes := nodes[:MOST_NODES]):
             features = result.features(matching.evidence, slice(0, len(dangles))).rows(nodes)
-            if len(nodes):
-                truths = (torch.from_numpy(a[nodes]) for a in (1 - result.found, dangles))
-                self._new["dangling"].append((features, DanglingLesson(*truths)))
+            truths = (torch.from_numpy(a[nodes]) for a in (1 - result.found, dangles))
+            lessons.append(("dangling", features, DanglingLesson(*truths)))
+    return lessons
 
 
 def _mostly(judged: np.ndarray) -> bool:
@@ -182,6 +186,29 @@ def _tell_prevalence(
         matching.prevalence[i] = replace(side, share=share.clip(*RANGE))
 
 
+def _episode(name: str, number: int, task: Task, solved: Solved, scorer: Scorer) -> Lessons:
+    """Play the rounds on one task, and give the lessons of the last round and of another."""
+    course, random = COURSES[name], np.random.default_rng(number)
+    begun = start(task, EvidenceSettings(random_seed=number, name_meanings="never"), scorer=scorer)
+    if (begun.scorer == "literals") != (name == "literals"):
+        return []
+    matching, estimates = begun.matching, course.told is not None and number > course.told
+    if not estimates:
+        _tell_prevalence(matching, solved, random, name == "few_seeds")
+    scarce = len(task.seeds) + len(matching.pairs) < 0.03 * task.source.nodes
+    span = (9, 14) if scarce else (4, 9)
+    rounds = int(random.integers(*(span if len(task.source.triples) else (3, 6))))
+    rounds = 2 if number < course.untaught else rounds
+    watched, lessons = {random.integers(rounds), rounds - 1}, []
+    for played, (plan, _) in enumerate(schedule(matching, rounds, 10)):
+        matching.play(plan)
+        if played in watched and len(matching.pairs):
+            lessons += _lessons(matching, solved, random)
+        if estimates and 0 < played < rounds - 1 and not plan.optimism:
+            matching.take_stock()
+    return lessons
+
+
 def refit(
     name: Annotated[str, typer.Argument(help=" | ".join(COURSES))],
     data: Path,
@@ -190,31 +217,19 @@ def refit(
 ) -> None:
     if name not in COURSES:
         raise typer.BadParameter(f"The scorers are {', '.join(COURSES)}.")
-    random, course = np.random.default_rng(1), COURSES[name]
-    pupil, episodes = Pupil(course, random), episodes or course.episodes
-    for number, (task, solved) in enumerate(islice(course.tasks(data, random), episodes)):
-        settings = EvidenceSettings(random_seed=number, name_meanings="never")
-        begun = start(task, settings, scorer=pupil.scorer())
-        if begun.scorer != name and {begun.scorer, name} != {"structure", "few_seeds"}:
-            continue
-        matching, estimates = begun.matching, course.told is not None and number > course.told
-        if not estimates:
-            _tell_prevalence(matching, solved, random, name == "few_seeds")
-        scarce = len(task.seeds) + len(matching.pairs) < 0.03 * task.source.nodes
-        slow = scarce and len(task.source.triples)
-        rounds = (
-            2 if number < course.untaught else int(random.integers(*(9, 14) if slow else (4, 8)))
-        )
-        watched = {random.integers(rounds), rounds - 1}
-        for played, (plan, _) in enumerate(schedule(matching, rounds, 10)):
-            matching.play(plan)
-            if played in watched and len(matching.pairs):
-                pupil.watch(matching, solved)
-            if estimates and played and not plan.optimism:
-                matching.take_stock()
-        if number + 1 >= min(course.untaught, episodes):
-            loss = pupil.study(0.01 * (1 - number / episodes) + 0.0003)
-            typer.echo(f"episode {number + 1} of {episodes}: loss {loss:.3f}", err=True)
+    course = COURSES[name]
+    pupil, episodes = Pupil(course, shipped_scorer(name)), episodes or course.episodes
+    tasks = enumerate(islice(course.tasks(data, np.random.default_rng(1)), episodes))
+    # The next few episodes are played while the pupil studies.
+    begun = ((number, *task, pupil.scorer()) for number, task in tasks)
+    lessons: Lessons = []
+    for number, new in enumerate(streamed(lambda given: _episode(name, *given), begun), 1):
+        lessons += new
+        if number >= min(course.untaught, episodes):
+            loss = pupil.study(lessons, course.steps, 0.008 * (1 - number / episodes) + LAST_RATE)
+            typer.echo(f"episode {number} of {episodes}: loss {loss:.3f}", err=True)
+            lessons = []
+    pupil.study([], 2 * episodes, LAST_RATE)
     scorer = pupil.scorer()
     scorer.pairs.save(out / f"{name}_pairs.npz")
     scorer.dangling.save(out / f"{name}_dangling.npz")

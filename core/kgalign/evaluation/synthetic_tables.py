@@ -20,6 +20,7 @@ THEMES = (
     ("person", "date", "category", "year", "code", "address"),
     ("address", "category", "code", "point"),
     ("title", "category", "number", "code", "description", "category"),
+    ("title", "code", "category", "number", "number"),
     ("title", "point", "category", "number", "category"),
     ("title", "person", "year", "category", "number"),
     ("code", "category", "date", "number"),
@@ -56,6 +57,7 @@ class _World:
             random.random() < 0.5,
             random.choice([0, 0, 0.1, 0.5, 1]),
         )
+        self._serial_codes = random.choice([0, 0.7])
         self._area = random.choice([0.1, 3, 60])
         self._draws = [self._column(kind) for kind in kinds]
 
@@ -120,6 +122,9 @@ class _World:
             new if random.random() < changes.get(kind, 0.1) else old
             for kind, old, new in zip(self.kinds, of, fresh, strict=True)
         ]
+        for i, kind in enumerate(self.kinds):
+            if kind == "code" and i and random.random() < self._serial_codes:
+                row[i] = of[i][: -random.choice([1, 2])] + fresh[i][-2:]
         words = of[0].split()
         numbered = [
             i for i, word in enumerate(words) if any(map(str.isdigit, word)) or len(word) == 1
@@ -144,11 +149,11 @@ def synthetic_tables(vocabulary: Vocabulary, size: int, seed: int) -> Solved:
     """Invent two tables, of which the first has about `size` records."""
     random = Random(seed)
     first, *others = random.choice(THEMES)
-    share = random.choice([0, 0.3, 0.6, 1, 1])
+    share = random.choice([0, 0, 0.3, 0.6, 1, 1, 1])
     rest = [kind for kind in others if kind == "surname" or random.random() < share]
     world = _World(vocabulary, [first, *rest], random)
     shared = random.choice([1, 0.95, 0.85, 0.85, 0.6, 0.6, 0.3, 0.1] if size > 3 else [0.6])
-    unshared = size * random.choice([1 - shared, 1 - shared, 0, 0.5, 3])
+    unshared = size * random.choice([1 - shared, 1 - shared, 0, 0.5, 3 if size > 1000 else 7])
     if size < 100 and random.random() < 0.8:
         unshared = random.choice([30, 300, 300, 1500])
     sides = [(True, random.random() < shared) for _ in range(size)] + [(False, True)] * int(
@@ -156,7 +161,9 @@ def synthetic_tables(vocabulary: Vocabulary, size: int, seed: int) -> Solved:
     )
     random.shuffle(sides)
 
-    kinships = random.sample(["series", "series", "sibling", *["namesake"] * bool(rest)], 2)
+    kinships = random.sample(
+        ["series", "series", "sibling", *["namesake"] * bool(rest)], random.choice([1, 2])
+    )
     related, split = random.choice([0, 0.03, 0.2, 0.6]), random.choice([0, 0, 0.2, 0.5, 1])
     rows: list[Row] = []
     lone: dict[tuple[bool, bool], list[int]] = {
@@ -179,7 +186,7 @@ def synthetic_tables(vocabulary: Vocabulary, size: int, seed: int) -> Solved:
             rows.append(row)
 
     present = np.array(sides)
-    noise = random.choice([0, 0.1, 0.1, 0.3, 0.3, 1, 1, 2])
+    noise = random.choice([0, 0, 0.1, 0.1, 0.3, 0.3, 1, 1, 2])
     tables = [
         written_table(
             [rows[i] for i in np.flatnonzero(has)], world.kinds, world.thing, noise, random

@@ -24,6 +24,8 @@ class _Habits:
     misspelt: float
     shortened: float
     lengthened: float
+    reworded: float
+    """The chance for each word of a long text that it gives way to another, or to none."""
     jitter: float
     """How far a quantity is off, as a share of a number or in degrees."""
     suffix: str
@@ -44,6 +46,7 @@ def _habits(kind: str, noise: float, is_key: bool, extra: str, random: Random) -
         misspelt=rate(0.05, 0.15, 0.3) * (0.3 if kind in ("code", "date", "year") else 1),
         shortened=rate(0, 0, 0.1, 0.4),
         lengthened=random.choice([0, 0, 0, 0, 0.1, 0.9]) * (noise > 0),
+        reworded=min(rate(0, 0, 0.2, 0.4), 0.5),
         jitter=random.choice([0, 0, 0.001, 0.01, 0.1]) * (noise > 0),
         suffix=extra * (random.random() < 0.5),
     )
@@ -52,7 +55,7 @@ def _habits(kind: str, noise: float, is_key: bool, extra: str, random: Random) -
 def _misspelt(value: str, random: Random) -> str:
     """Slips fall on letters where there are any, since people take more care over numbers."""
     letters = [i for i, c in enumerate(value) if c.isalpha()]
-    careless = len(letters) < 4 or random.random() < 0.15
+    careless = len(letters) < 4 or random.random() < 0.05
     place = random.choice(
         [i for i, c in enumerate(value) if c.isalnum()] or [0] if careless else letters
     )
@@ -75,6 +78,10 @@ def _written(value: str, other: str, kind: str, habits: _Habits, random: Random)
     if kind == "number":
         return f"{float(value) * (1 + random.gauss(0, off)):.{2 * ('.' in value)}f}"
     words = value.split()
+    if kind in WORDY and len(words) > 4:
+        spare = [word for word in other.split() if word.isalpha()] + [""] * 4
+        kept = (random.choice(spare) if random.random() < habits.reworded else w for w in words)
+        words = " ".join(kept).split() or words
     if (kind in WORDY or kind == "given") and random.random() < habits.shortened:
         place = random.randrange(len(words))
         if words[place].isalpha():
@@ -100,6 +107,11 @@ def written_table(
         values = [
             _written(row[i], random.choice(others)[i], kind, habits, random) for row in things
         ]
+        if kind == "code" and "name" in columns and random.random() < 0.4:
+            named = zip(columns["name"], things, strict=True)
+            columns["name"] = [
+                f"{name} {row[i]}" if random.random() < 0.5 else name for name, row in named
+            ]
         if kind == "category" and random.random() < 0.1:
             values = [value[::-1] for value in values]
         if i == 0 and kind in ("title", "person") and random.random() < 0.8:

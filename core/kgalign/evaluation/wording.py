@@ -110,10 +110,17 @@ def with_columns(graph: Graph, columns: dict[str, list[str]]) -> Graph:
     return replace(graph, attributes=attributes, values=values, literals=literals, labels=labels)
 
 
-def reworded(solved: Solved, pool: list[str], seed: int) -> Solved:
-    """With new literals made of the names in `pool`: a label, other attributes, or both."""
+def reworded(solved: Solved, pool: list[str], seed: int, *, strange: bool = False) -> Solved:
+    """With new literals made of the names in `pool`: a label, other attributes, or both.
+
+    If `strange`, there are only labels, and the two graphs' have nothing to do with each other.
+    """
     random, graphs = Random(seed), (solved.source, solved.target)
     thing = [np.arange(graphs[0].nodes), np.arange(graphs[1].nodes) + graphs[0].nodes]
+    if strange:
+        names = [{"label": random.choices(pool, k=graph.nodes)} for graph in graphs]
+        source, target = map(with_columns, graphs, names)
+        return replace(solved, source=source, target=target)
     thing[1][solved.links[:, 1]] = solved.links[:, 0]
     attributes = random.choice([0, 0, 1, 2, 4, 7] if len(graphs[0].triples) else [0, 2, 3, 5, 8])
     truth = {

@@ -9,8 +9,7 @@ from weakref import WeakKeyDictionary
 
 from kgalign.alignment import Alignment
 from kgalign.flattening import built
-from kgalign.matching.job_model import FITTED_FEATURES
-from kgalign.matching.scorer import Scorer
+from kgalign.matching.scorer import DERIVED_FEATURES, Scorer
 from kgalign.methods.evidence import resume
 from kgalign.signals.literals import evidence as literals
 from kgalign.signals.registry import AllEvidence
@@ -40,7 +39,7 @@ def _rebuilt(alignment: Alignment) -> tuple[Scorer, AllEvidence]:
     """A stored scorer is used if all of its features still exist, and otherwise the shipped one."""
     stored, known = (
         alignment.beliefs.scorer,
-        {*structure.FEATURES, *literals.FEATURES, *FITTED_FEATURES},
+        {*structure.FEATURES, *literals.FEATURES, *DERIVED_FEATURES},
     )
     usable = stored and known.issuperset(stored["scorer.pairs.names"])
     scorer = built(Scorer, "scorer", stored) if usable else None

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from kgalign.arrays import thinned
-from kgalign.matching.job_model import fit_job_model
+from kgalign.matching.job_model import E, fit_job_model, is_lookalike
 from kgalign.matching.regression import Labels
-from kgalign.matching.scorer import Scorer
+from kgalign.matching.scorer import STRUCTURE, Scorer
 from kgalign.matching.scoring import pair_features
 from kgalign.packed import pair_keys, unpaired
 from kgalign.signals.features import Features
@@ -18,13 +18,15 @@ from kgalign.task import Pairs, Reviewed
 
 MOST_MATCHES = 3000
 """The most likely pairs that the job's model is fitted to. They stand for the others."""
+MOST_MATCHED = 0.9
+"""No more than this share of a graph is taken to be matched, when odds are shifted."""
 
 
 def adapted(
     scorer: Scorer, evidence: AllEvidence, rivals: Sample, likely: Likely, reviewed: Reviewed | None
 ) -> Scorer:
     """Refit the job's model to the likely pairs and the decisions, against a sample of `rivals`."""
-    if not (parts := [part for part in evidence.parts if part.adaptive()]):
+    if not (names := tuple(name for part in evidence.parts for name in part.adaptive())):
         return scorer
     keys = pair_keys(likely.source, likely.target)
     rows = thinned(np.arange(len(keys)), MOST_MATCHES)
@@ -40,7 +42,12 @@ def adapted(
         np.concatenate, zip(*(np.broadcast_arrays(*g) for g in groups), strict=True)
     )
     order = np.argsort(keys, kind="stable")
-    names = tuple(name for part in parts for name in part.adaptive())
-    features = Features(names, pair_features(parts, Pairs(*unpaired(keys[order]))).select(names))
-    labels = Labels(chance[order], weight[order].astype(np.float32))
-    return replace(scorer, job_model=fit_job_model(features, labels, scorer.job_model))
+    features = scorer.with_structure(pair_features(evidence.parts, Pairs(*unpaired(keys[order]))))
+    rows, names = is_lookalike(features), (*names, STRUCTURE)
+    chance = chance[order][rows]
+    chance = chance ** E("S", 1) / (chance ** E("S", 1) + (1 - chance) ** E("S", 1))
+    labels = Labels(chance, weight[order][rows].astype(np.float32))
+    matched = likely.belief.sum() / np.array([max(len(side), 1) for side in likely.prevalence])
+    shift = -float(np.log(1 - matched.clip(max=MOST_MATCHED)).sum())
+    examples = Features(names, features.select(names)[rows])
+    return replace(scorer, job_model=fit_job_model(examples, labels, shift, scorer.job_model))

@@ -164,7 +164,7 @@ class Fitter:
             self._optimiser.step()
             self._averaged.update_parameters(self._layers)
             total += loss.item()
-        return total / steps
+        return total / max(steps, 1)
 
     def _log_odds(self, inputs: Tensor) -> Tensor:
         first = self._first(inputs).relu_()

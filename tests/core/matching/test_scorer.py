@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from kgalign.matching import regression
-from kgalign.matching.job_model import FITTED_FEATURES
+from kgalign.matching.scorer import DERIVED_FEATURES
 from kgalign.matching.regression import Labels, fit_regression
 from kgalign.matching.scorer import shipped_scorer
 from kgalign.signals.features import Features
@@ -13,7 +13,7 @@ from kgalign.signals.structure import signal as structure
 
 @pytest.mark.parametrize("name", ["structure", "few_seeds", "literals"])
 def test_shipped_networks_read_only_features_that_exist(name):
-    known = [*structure.FEATURES, *literals.FEATURES, *FITTED_FEATURES]
+    known = [*structure.FEATURES, *literals.FEATURES, *DERIVED_FEATURES]
     assert len(set(known)) == len(known)
     assert set(shipped_scorer(name).pairs.names) <= set(known)
 

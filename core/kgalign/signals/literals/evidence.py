@@ -45,7 +45,7 @@ FEATURES = tuple(name for group in _GROUPS for name in group)
 MOST_OWN_FIELDS = 16
 """So many fields have features of their own, for the job's model."""
 _OWN_MEASURES = MEASURES[:LEVEL]
-_RELATIVE = ("margin", "namesakes", "usual")
+_RELATIVE = ("margin", "namesakes", "usual", "lookalike")
 """Features that end so compare a pair with its rivals. The job's model would learn from them only
 that the best candidate is the best."""
 

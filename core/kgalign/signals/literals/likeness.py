@@ -23,6 +23,7 @@ LIKENESS_FEATURES = (
     "usual",
     "source_crowding",
     "target_crowding",
+    "lookalike",
 )
 LEVELS = 64
 
@@ -40,6 +41,8 @@ class Likeness(NamedTuple):
     """(rows,) how many nodes of the other graph all but tie for likest."""
     crowding: Floats
     """(rows,) the mean likeness of the third to the sixth likest."""
+    least: Floats
+    """(rows,) a node that is at least so alike is one of the row's lookalikes."""
 
 
 MEANING_LENGTH = 400
@@ -106,6 +109,7 @@ def compare_texts(
                 rival = view.second[row] if value > view.best[row] - 1e-5 else view.best[row]
                 out[column], out[column + 2] = value - rival, view.namesakes[row]
                 out[column + 5] = view.crowding[row]
+            out[11] = value > 0 and value >= min(view.least[x], view.least[y]) - 1e-5
             out[8] = usual[min(int(value * LEVELS), LEVELS)]
 
 

@@ -46,7 +46,7 @@ def lookalikes(
 ) -> Lookalikes:
     """`more` holds pairs found by other means."""
     rows, shift = len(nodes.is_open), nodes.shift
-    view = Likeness(vectors, meanings, *np.zeros((4, rows), np.float32))
+    view = Likeness(vectors, meanings, *np.zeros((5, rows), np.float32))
     worded = np.flatnonzero(present(view)).astype(np.int32)
     sources, targets = worded[worded < shift], worded[worded >= shift]
     forward, backward = together(
@@ -77,11 +77,10 @@ def _rank(view: Likeness, row: Indices, value: Floats) -> Flags:
     """Note each row's best in the view, and flag the pairs worth keeping."""
     order = sorted_order(row, ((1 - value.clip(max=1)) * 2**18).astype(np.int32))
     rank = np.arange(len(row)) - offsets(row, len(view.best))[row[order]]
-    least = np.zeros_like(view.best)
-    for place, scores in ((0, view.best), (1, view.second), (KEPT - 1, least)):
+    for place, scores in ((0, view.best), (1, view.second), (KEPT - 1, view.least)):
         scores[row[order[rank == place]]] = value[order[rank == place]]
     crowd = order[(rank >= 2) & (rank < 6)]
     view.crowding[:] += np.bincount(row[crowd], value[crowd], len(view.best)) / 4
     tied = value > 0.95 * view.best[row]
     view.namesakes[:] += np.bincount(row[tied], minlength=len(view.best))
-    return tied | (value >= least[row])
+    return tied | (value >= view.least[row])
