@@ -53,8 +53,8 @@ def texts(rows):
     return [[f"{v:.5f}" if isinstance(v, float) else v for v in row] for row in rows]
 
 
-def align_rows(columns, source, target, **settings):
-    return align(table("s", columns, texts(source)), table("t", columns, texts(target)), **settings)
+def align_rows(titles, source, target, **settings):
+    return align(table("s", titles, texts(source)), table("t", titles, texts(target)), **settings)
 
 
 def chance(alignment, source, target):

@@ -110,6 +110,9 @@ def literal_episodes(data: Path, random: np.random.Generator) -> Iterator[tuple[
         solved = synthetic_tables(vocabulary, size, number)
         return swapped(solved) if random.random() < 0.5 else solved
 
+    def tidy(number: int) -> Solved:
+        return synthetic_tables(vocabulary, random.choice([50, 100, 150, 400]), number, tidy=True)
+
     # Each maker with its turns in a cycle, and the chance that its task has seeds.
     makers: list[tuple[Callable[[int], Solved], float]] = [
         *[(real_graphs, 0.5)] * 2,
@@ -118,6 +121,7 @@ def literal_episodes(data: Path, random: np.random.Generator) -> Iterator[tuple[
         (lambda number: damaged(records[number % 2], random), 0.2),
         *[(lambda _: varied_tables(tables, random), 0.15)] * 6,
         *[(synthetic, 0.1)] * 16,
+        *[(tidy, 0.05)] * 22,
     ]
     for number in count():
         if number % 50 == 4:

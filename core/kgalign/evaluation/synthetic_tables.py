@@ -21,6 +21,8 @@ THEMES = (
     ("address", "category", "code", "point"),
     ("title", "category", "number", "code", "description", "category"),
     ("title", "code", "category", "number", "number"),
+    ("title", "point"),
+    ("given", "surname", "sex", "date", "address", "category"),
     ("title", "point", "category", "number", "category"),
     ("title", "person", "year", "category", "number"),
     ("code", "category", "date", "number"),
@@ -117,7 +119,7 @@ class _World:
         if kinship == "namesake":
             named = 2 if self.kinds[:2] == ["given", "surname"] else 1
             return of[:named] + fresh[named:], of
-        changes = {"code": 0.95, "number": 0.5, "sex": 0.5, "date": 0.6, "year": 0.5, "point": 0.7}
+        changes = {"code": 0.95, "number": 0.5, "sex": 0.5, "date": 0.6, "year": 0.5, "point": 0.9}
         row = [
             new if random.random() < changes.get(kind, 0.1) else old
             for kind, old, new in zip(self.kinds, of, fresh, strict=True)
@@ -125,6 +127,9 @@ class _World:
         for i, kind in enumerate(self.kinds):
             if kind == "code" and i and random.random() < self._serial_codes:
                 row[i] = of[i][: -random.choice([1, 2])] + fresh[i][-2:]
+            if kind == "point" and row[i] != of[i]:
+                away = random.choice([0.01, 0.1, 1])
+                row[i] = ", ".join(f"{random.gauss(float(x), away):.5f}" for x in of[i].split(","))
         words = of[0].split()
         numbered = [
             i for i, word in enumerate(words) if any(map(str.isdigit, word)) or len(word) == 1
@@ -142,20 +147,27 @@ class _World:
         else:
             place = random.randrange(len(words))
             words[place] = (fresh[0].split() * len(words))[place]
+            words = fresh[0].split() if random.random() < 0.3 else words
         return [" ".join(words), *row[1:]], of
 
 
-def synthetic_tables(vocabulary: Vocabulary, size: int, seed: int) -> Solved:
-    """Invent two tables, of which the first has about `size` records."""
+def synthetic_tables(vocabulary: Vocabulary, size: int, seed: int, *, tidy: bool = False) -> Solved:
+    """Invent two tables, of which the first has about `size` records.
+
+    `tidy` ones have few slips and mostly the same things, and their other things are often related.
+    """
     random = Random(seed)
     first, *others = random.choice(THEMES)
     share = random.choice([0, 0, 0.3, 0.6, 1, 1, 1])
-    rest = [kind for kind in others if kind == "surname" or random.random() < share]
+    rest = [kind for kind in others if kind in ("surname", "point") or random.random() < share]
     world = _World(vocabulary, [first, *rest], random)
     shared = random.choice([1, 0.95, 0.85, 0.85, 0.6, 0.6, 0.3, 0.1] if size > 3 else [0.6])
     unshared = size * random.choice([1 - shared, 1 - shared, 0, 0.5, 3 if size > 1000 else 7])
     if size < 100 and random.random() < 0.8:
         unshared = random.choice([30, 300, 300, 1500])
+    if tidy:
+        shared = random.choice([0.8, 0.9, 0.96])
+        unshared = size * (1 - shared)
     sides = [(True, random.random() < shared) for _ in range(size)] + [(False, True)] * int(
         unshared
     )
@@ -165,6 +177,7 @@ def synthetic_tables(vocabulary: Vocabulary, size: int, seed: int) -> Solved:
         ["series", "series", "sibling", *["namesake"] * bool(rest)], random.choice([1, 2])
     )
     related, split = random.choice([0, 0.03, 0.2, 0.6]), random.choice([0, 0, 0.2, 0.5, 1])
+    split = random.choice([0, 0.3, 1, 1]) if tidy else split
     rows: list[Row] = []
     lone: dict[tuple[bool, bool], list[int]] = {
         (True, False): [],
@@ -186,13 +199,16 @@ def synthetic_tables(vocabulary: Vocabulary, size: int, seed: int) -> Solved:
             rows.append(row)
 
     present = np.array(sides)
-    noise = random.choice([0, 0, 0.1, 0.1, 0.3, 0.3, 1, 1, 2])
+    noise = random.choice([0, 0.1, 0.2, 0.3, 0.5] if tidy else [0, 0.1, 0.3, 0.3, 1, 1, 2])
+    grouped = "category" in world.kinds and random.random() < 0.25
+    groups = sorted({row[world.kinds.index("category")] for row in rows}) if grouped else []
     tables = [
         written_table(
-            [rows[i] for i in np.flatnonzero(has)], world.kinds, world.thing, noise, random
+            [rows[i] for i in np.flatnonzero(has)], world.kinds, groups, world.thing, noise, random
         )
         for has in present.T
     ]
+    present = np.vstack([present, np.ones((len(groups), 2), np.bool_)])
     links = (present.cumsum(axis=0) - 1)[present.all(axis=1)].astype(np.int32)
     judged = [np.ones(table.nodes, np.bool_) for table in tables]
     return Solved(tables[0], tables[1], links, judged[0], judged[1])

@@ -1,9 +1,11 @@
 """Writing invented things down as one table would: with gaps, slips and habits of its own."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import TypeAlias
+
+import numpy as np
 
 from kgalign.evaluation.wording import LETTERS, with_columns
 from kgalign.graph.builder import GraphBuilder
@@ -42,7 +44,7 @@ def _habits(kind: str, noise: float, is_key: bool, extra: str, random: Random) -
         else random.choice([0, 0, 0, 0.05, 0.2, 0.5]) * (noise > 0),
         stale=rate(0, 0, 0, 0.02)
         if is_key
-        else rate(0, 0.03, 0.1, 0.3) * (0.1 if kind in ("sex", "point") else 1),
+        else rate(0, 0.03, 0.1, 0.3) * {"sex": 0.1, "point": 0.02}.get(kind, 1),
         misspelt=rate(0.05, 0.15, 0.3) * (0.3 if kind in ("code", "date", "year") else 1),
         shortened=rate(0, 0, 0.1, 0.4),
         lengthened=random.choice([0, 0, 0, 0, 0.1, 0.9]) * (noise > 0),
@@ -97,9 +99,17 @@ def _written(value: str, other: str, kind: str, habits: _Habits, random: Random)
 
 
 def written_table(
-    things: list[Row], kinds: list[str], other: Callable[[], Row], noise: float, random: Random
+    things: list[Row],
+    kinds: list[str],
+    groups: list[str],
+    other: Callable[[], Row],
+    noise: float,
+    random: Random,
 ) -> Graph:
-    """Write a record for each thing. `other` draws an unrelated one, and `noise` scales slips."""
+    """Write a record for each thing. `other` draws an unrelated one, and `noise` scales slips.
+
+    If there are `groups`, each is a further entity, and the things in that category have an edge to it.
+    """
     others = [other() for _ in range(min(len(things), 400) + 20)]
     columns: dict[str, list[str]] = {}
     for i, kind in enumerate(kinds):
@@ -127,6 +137,21 @@ def written_table(
     for number in range(random.choice([0, 0, 0, 1, 3])):
         spread = random.choice([3, 1000, 10**7])
         columns[f"own{random.random()}{number}"] = [str(random.randrange(spread)) for _ in things]
+    return _as_graph(
+        columns, groups, [row[kinds.index("category")] for row in things] if groups else []
+    )
+
+
+def _as_graph(columns: dict[str, list[str]], groups: list[str], memberships: list[str]) -> Graph:
+    records = len(next(iter(columns.values())))
     builder = GraphBuilder()
-    builder.add_nodes(text([f"r{number}" for number in range(len(things))]))
-    return with_columns(builder.build(ReadingReport(format="synthetic")), columns)
+    builder.add_nodes(text([f"r{number}" for number in range(records + len(groups))]))
+    columns = {name: values + [""] * len(groups) for name, values in columns.items()}
+    graph = builder.build(ReadingReport(format="synthetic"))
+    if groups:
+        columns.setdefault("name", [""] * graph.nodes)[records:] = groups
+        edges = [(row, 0, records + groups.index(group)) for row, group in enumerate(memberships)]
+        graph = replace(
+            graph, relations=text(["in"]), triples=np.array(edges, np.int32).reshape(-1, 3)
+        )
+    return with_columns(graph, columns)

@@ -59,6 +59,8 @@ class JobModel:
         trust = np.float32(
             E("A", MOST_TRUST) * self.matches**2 / (self.matches**2 + HALF_TRUSTED**2)
         )
+        if "structure_log_odds" in inputs.names:
+            trust *= np.float32(E("G", 0.5))
         own = inputs.column("fitted_log_odds") + np.float32(self.shift + E("B", 0))
         blended: Floats = shipped + trust * is_lookalike(inputs) * (own - shipped)
         return blended

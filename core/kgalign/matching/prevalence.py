@@ -94,8 +94,8 @@ def seed_share(
     return SeedShare(len(seeds) / (len(seeds) + len(found)), float(trust))
 
 
-def revised(prevalence: Prevalence, dangling: Floats, seeds: SeedShare) -> Prevalence:
-    """Blend what the nodes' own chances of dangling add up to with what the seeds imply."""
+def expected_counterparts(prevalence: Prevalence, dangling: Floats) -> Floats:
+    """(bands,) what the nodes' own chances of dangling add up to."""
     matchable = (1 - dangling) * prevalence.is_open
     counterparts = prevalence.count(matchable)
     for _ in range(STEPS - 1):
@@ -104,6 +104,11 @@ def revised(prevalence: Prevalence, dangling: Floats, seeds: SeedShare) -> Preva
             prevalence.counted(counterparts).log_odds() - prevalence.log_odds()
         )
         counterparts = prevalence.count(weighed / (weighed + dangling + 1e-9))
+    return counterparts
+
+
+def revised(prevalence: Prevalence, counterparts: Floats, seeds: SeedShare) -> Prevalence:
+    """Blend an estimate of each band's counterparts with what the seeds imply."""
     seeded = prevalence.count(prevalence.is_seed)
     weight = seeds.trust * seeded / (seeded + SEEDS_NEEDED)
     return prevalence.counted(weight * seeded * (1 / seeds.share - 1) + (1 - weight) * counterparts)

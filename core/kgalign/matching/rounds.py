@@ -11,7 +11,7 @@ from kgalign.matching.adaptation import adapted
 from kgalign.matching.assignment import assign
 from kgalign.matching.correction import fit_correction
 from kgalign.matching.network import logistic
-from kgalign.matching.prevalence import Prevalence, revised, seed_share
+from kgalign.matching.prevalence import Prevalence, expected_counterparts, revised, seed_share
 from kgalign.matching.scorer import Scorer
 from kgalign.matching.scoring import Outcome, dangling_if_unmatched, outcome, score_pairs
 from kgalign.packed import pair_keys
@@ -84,8 +84,8 @@ class Matching:
         rows = beliefs.probability > LIKELY
         self.adopt(beliefs.pairs[rows], beliefs.probability[rows])
         for i, chance in enumerate((beliefs.source_dangling, beliefs.target_dangling)):
-            side, dangling = self.prevalence[i], chance * (1 - self.outcome(i).found)
-            self.prevalence[i] = side.counted(side.count((1 - dangling) * side.is_open))
+            counterparts = self._counterparts(i, self.outcome(i).found, chance)
+            self.prevalence[i] = self.prevalence[i].counted(counterparts)
         # The evidence depends on the pairs' support, which can only be had from evidence.
         self.update_evidence(NO_CANDIDATES)
         self.support = score_pairs(self.scorer, self.evidence, self.pairs)[1]
@@ -153,9 +153,21 @@ class Matching:
         def judge(i: int) -> tuple[Floats, Prevalence]:
             result = self.outcome(i)
             chance = dangling_if_unmatched(self.scorer, self.evidence, result)
-            return chance, revised(self.prevalence[i], chance * (1 - result.found), sample)
+            counterparts = self._counterparts(i, result.found, chance)
+            return chance, revised(self.prevalence[i], counterparts, sample)
 
         self.dangling, self.prevalence = map(list, zip(*in_parallel(judge, (0, 1)), strict=True))
+
+    def _counterparts(self, i: int, found: Floats, dangling_if_unmatched: Floats) -> Floats:
+        """(bands,) one side's open nodes that have a counterpart.
+
+        Names and values find most counterparts, so there only the found ones count. To add those
+        that are merely hoped for would make look-alikes match, and those would raise the hope.
+        """
+        side = self.prevalence[i]
+        if "literals" in self.setup.signals:
+            return side.count(found * side.is_open)
+        return expected_counterparts(side, dangling_if_unmatched * (1 - found))
 
     def _available(self, thorough: bool) -> tuple[Flags, Flags]:
         source, target = (side.is_open.copy() for side in self.prevalence)

@@ -11,7 +11,7 @@ import numpy as np
 from kgalign.answer import SIDES
 from kgalign.arrays import Flags, Floats
 from kgalign.matching.network import logistic
-from kgalign.matching.prevalence import Prevalence, first_guess, revised
+from kgalign.matching.prevalence import Prevalence, expected_counterparts, first_guess, revised
 from kgalign.matching.scorer import Scorer, shipped_scorer
 from kgalign.matching.scoring import outcome
 from kgalign.neural.comparing import Comparison, Embedded, among, probabilities
@@ -77,7 +77,10 @@ def calibrate(
     for _ in range(REVISIONS):
         share = count.share(weighing.probability[matched])
         chances = np.split(weighing.dangling(scorer) * (1 - weighing.found), cut)
-        prevalence = [revised(*side, share) for side in zip(prevalence, chances, strict=True)]
+        prevalence = [
+            revised(side, expected_counterparts(side, chance), share)
+            for side, chance in zip(prevalence, chances, strict=True)
+        ]
         weighing = weigh(scorer, embedded, pairs, features, prevalence)
     log_odds[scored], trusted = weighing.log_odds, trust(embedded, pairs, weighing.probability)
     dangling = weighing.dangling(scorer)
