@@ -34,7 +34,9 @@ def measure(service: Service, task: Path) -> None:
     gold = dict(line.split("\t") for line in (task / "gold.tsv").read_text("utf-8").splitlines())
     figures = job["metrics"]["final"]
     cells = [f"{figures[name]:.3f}" if name in figures else "" for name in FIGURES]
-    export = service.http.get(f"/jobs/{reviewed(service, job['id'], gold)['id']}/export?format=links")
+    export = service.http.get(
+        f"/jobs/{reviewed(service, job['id'], gold)['id']}/export?format=links"
+    )
     links = [line.split("\t")[:2] for line in export.text.splitlines()[1:]]
     right = sum(gold.get(source) == target for source, target in links)
     row(task.name, *cells, f"{2 * right / (len(links) + len(gold)):.3f}")

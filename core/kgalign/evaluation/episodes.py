@@ -22,7 +22,7 @@ from kgalign.evaluation.damage import (
 )
 from kgalign.evaluation.synthetic_tables import synthetic_tables
 from kgalign.evaluation.table_tasks import read_table_tasks, varied_tables
-from kgalign.evaluation.wording import reworded
+from kgalign.evaluation.wording import reworded, translated
 from kgalign.task import Task
 
 STRUCTURE_TASKS = ("dbp15k-zh", "openea-dw", "dbpedia-zh-dangling", "openea-dw-dangling", "ga16k")
@@ -98,6 +98,10 @@ def literal_episodes(data: Path, random: np.random.Generator) -> Iterator[tuple[
             named if random.random() < 0.7 else corner(named, 4000, random), random, 0.75
         )
 
+    def kindred_names(number: int) -> Solved:
+        piece = corner(named, random.choice([2000, 5000, 9000]), random)
+        return damaged(translated(piece, pool, number), random, 0.85)
+
     def near_copies(number: int) -> Solved:
         """Two editions of one graph, whose names may be the same or may have nothing in common."""
         size = random.choice([5, 8, 20, 60, 120, 400, 1500])
@@ -116,6 +120,7 @@ def literal_episodes(data: Path, random: np.random.Generator) -> Iterator[tuple[
     # Each maker with its turns in a cycle, and the chance that its task has seeds.
     makers: list[tuple[Callable[[int], Solved], float]] = [
         *[(real_graphs, 0.5)] * 2,
+        *[(kindred_names, 0.5)] * 3,
         *[(near_copies, 0.7)] * 3,
         *[(lambda number: damaged(invented(number), random), 0.5)] * 3,
         (lambda number: damaged(records[number % 2], random), 0.2),
@@ -129,7 +134,7 @@ def literal_episodes(data: Path, random: np.random.Generator) -> Iterator[tuple[
             task, solved = unrelated(apart, apart, random)
             task = replace(task, seeds=task.seeds[:0]) if random.random() < 0.5 else task
         else:
-            make, seeding = makers[number * 7 % len(makers)]
+            make, seeding = makers[number * 11 % len(makers)]
             solved = make(number)
             task = Task(solved.source, solved.target, solved.links[:0])
             if random.random() < seeding and len(solved.links) > 3:

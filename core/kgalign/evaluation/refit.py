@@ -6,6 +6,7 @@ DATA holds the tasks that `episodes.py` names. The scorer plays rounds on damage
 from the very candidates that its own earlier rounds lead to.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -40,7 +41,7 @@ from kgalign.threads import streamed
 MOST_NODES, MOST_SEEDS = 1500, 300
 PLAIN, MOST_PLAIN = 0.98, 400
 """A lesson keeps so many of the right pairs whose probability is already so high."""
-FIRST_STEPS, LAST_RATE = 150, 0.0005
+FIRST_STEPS, LAST_RATE = 150, 0.0003
 OFTEN_MISLED = 300
 """A wary scorer is mostly told a wrong prevalence where there are fewer seeds than this."""
 
@@ -60,15 +61,47 @@ class Course:
     """So many episodes are played by FIRST_PAIRS, and set the scales of the features."""
     told: int | None = None
     """After so many episodes the scorer estimates the prevalence, where until then it was told."""
+    rate: float = 0.01
+    decay: float = 0.03
+    jittered: bool = False
+    """Tasks with literals differ so much that a network would otherwise learn each by heart."""
 
 
 _WITH_LITERALS = (*structure.FEATURES, *literals.FEATURES, *DERIVED_FEATURES)
+_OF_THE_JOB = (
+    *literals.CONTEXT_FEATURES,
+    "degree_spread",
+    "fitted_low",
+    "fitted_middle",
+    "fitted_matches",
+)
+JITTER = defaultdict(
+    lambda: 0.07,
+    {
+        name: 0.4
+        for name in _OF_THE_JOB
+        if not name.endswith("matched_share") and "usual_name" not in name
+    },
+)
+"""Features of a whole job are shifted further, but for the few that calibration depends on."""
 COURSES = {
     "structure": Course(structure_episodes, structure.FEATURES, (56, 28), 720, 36),
     "few_seeds": Course(
         partial(structure_episodes, wary=True), structure.FEATURES, (56, 28), 720, 30
     ),
-    "literals": Course(literal_episodes, _WITH_LITERALS, (64, 32), 1100, 6, 8, 40, 120),
+    "literals": Course(
+        literal_episodes,
+        _WITH_LITERALS,
+        (96, 48),
+        2400,
+        1,
+        batch=10,
+        untaught=60,
+        told=150,
+        rate=0.003,
+        decay=0.1,
+        jittered=True,
+    ),
 }
 FIRST_PAIRS = Network.linear({"shared": 4, "name_likeness": 8, "description_likeness": 8}, -4)
 Lessons: TypeAlias = list[tuple[str, Features, Lesson]]
@@ -95,12 +128,17 @@ class Pupil:
             pairs, nodes = (
                 [f for p, f, _ in lessons if p == part] for part in ("pairs", "dangling")
             )
-            self._fitters["pairs"] = Fitter(course.features, pairs, course.sizes)
-            self._fitters["dangling"] = Fitter(nodes[0].names, nodes, (24, 12))
+            networks = {
+                "pairs": (course.features, pairs, course.sizes),
+                "dangling": (nodes[0].names, nodes, (24, 12)),
+            }
+            for part, (names, samples, sizes) in networks.items():
+                jitter = {name: JITTER[name] for name in names if course.jittered}
+                self._fitters[part] = Fitter(names, samples, sizes, jitter, course.decay)
             steps = FIRST_STEPS
         for part, features, lesson in lessons:
             self._fitters[part].add(features, lesson)
-        self._fitters["dangling"].train(steps // 2, rate / 2, course.batch)
+        self._fitters["dangling"].train(steps, rate / 2, course.batch)
         return self._fitters["pairs"].train(steps, rate, course.batch)
 
 
@@ -127,13 +165,13 @@ def _pair_lesson(
     described = [pair_features(matching.evidence.parts, each) for each in (some, seeds)]
     features = Features(described[0].names, np.concatenate([each.values for each in described]))
     pairs = Pairs(np.append(some.source, seeds.source), np.append(some.target, seeds.target))
-    offset = np.append(-np.log(chance[rows]), np.full(len(seeds), SEED_CREDIT))
+    offset = np.append(-np.log(chance[rows]), np.full(len(seeds), SEED_CREDIT)).astype(np.float32)
     lesson = matching_lesson(
         pairs,
         truth[pairs.source] == pairs.target,
         solved.source_judged,
         solved.target_judged,
-        offset - CHARGE * lacking(features),
+        np.subtract(offset, CHARGE * lacking(features), dtype=np.float32),
         np.append(stands_for[rows], np.ones(len(seeds), np.float32)),
     )
     return matching.scorer.inputs(features), lesson
@@ -226,10 +264,12 @@ def refit(
     for number, new in enumerate(streamed(lambda given: _episode(name, *given), begun), 1):
         lessons += new
         if number >= min(course.untaught, episodes):
-            loss = pupil.study(lessons, course.steps, 0.008 * (1 - number / episodes) + LAST_RATE)
+            loss = pupil.study(
+                lessons, course.steps, course.rate * (1 - number / episodes) + LAST_RATE
+            )
             typer.echo(f"episode {number} of {episodes}: loss {loss:.3f}", err=True)
             lessons = []
-    pupil.study([], 2 * episodes, LAST_RATE)
+    pupil.study([], episodes // 2, LAST_RATE)
     scorer = pupil.scorer()
     scorer.pairs.save(out / f"{name}_pairs.npz")
     scorer.dangling.save(out / f"{name}_dangling.npz")

@@ -108,7 +108,7 @@ def written_table(
 ) -> Graph:
     """Write a record for each thing. `other` draws an unrelated one, and `noise` scales slips.
 
-    If there are `groups`, each is a further entity, and the things in that category have an edge to it.
+    If there are `groups`, each is a further entity, which the things of that category lead to.
     """
     others = [other() for _ in range(min(len(things), 400) + 20)]
     columns: dict[str, list[str]] = {}

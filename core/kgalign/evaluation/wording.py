@@ -151,6 +151,23 @@ def reworded(solved: Solved, pool: list[str], seed: int, *, strange: bool = Fals
     return replace(solved, source=source, target=target)
 
 
+def translated(solved: Solved, pool: list[str], seed: int) -> Solved:
+    """With the target's real labels in the source too, as a kindred language might spell them."""
+    random, labels = Random(seed), solved.target.labels.to_pylist()
+    noise = _Noise(
+        missing=0,
+        mistaken=random.choice([0, 0, 0.003, 0.03]),
+        unrelated=random.choice([0, 0.02, 0.05, 0.1, 0.25]),
+        shortened=random.choice([0, 0.1, 0.3]),
+        misspelt=random.choice([0.05, 0.3, 0.5]),
+        typos=random.choice([0.1, 0.25]),
+    )
+    names = [random.choice(pool)[::-1] for _ in range(solved.source.nodes)]
+    for source, target in solved.links.tolist():
+        names[source] = noise(labels[target] or names[source], pool, random)
+    return replace(solved, source=with_columns(solved.source, {"label": names}))
+
+
 def _nested(graph: Graph, random: Random) -> Graph:
     """Some attributes move to a blank node that hangs from the entity."""
     moved = np.array([random.random() < 0.6 for _ in graph.attributes])[graph.literals[:, 1]]

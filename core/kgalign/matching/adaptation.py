@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from kgalign.arrays import thinned
-from kgalign.matching.job_model import E, fit_job_model, is_lookalike
+from kgalign.matching.job_model import fit_job_model, is_lookalike
 from kgalign.matching.regression import Labels
 from kgalign.matching.scorer import STRUCTURE, Scorer
 from kgalign.matching.scoring import pair_features
@@ -18,6 +18,8 @@ from kgalign.task import Pairs, Reviewed
 
 MOST_MATCHES = 3000
 """The most likely pairs that the job's model is fitted to. They stand for the others."""
+SHARPNESS = 1.5
+"""Beliefs are sharpened by this power, so that the model follows the clear matches most."""
 MOST_MATCHED = 0.9
 """No more than this share of a graph is taken to be matched, when odds are shifted."""
 
@@ -43,11 +45,10 @@ def adapted(
     )
     order = np.argsort(keys, kind="stable")
     features = scorer.with_structure(pair_features(evidence.parts, Pairs(*unpaired(keys[order]))))
-    rows, names = is_lookalike(features), (*names, STRUCTURE)
-    chance = chance[order][rows]
-    chance = chance ** E("S", 1) / (chance ** E("S", 1) + (1 - chance) ** E("S", 1))
-    labels = Labels(chance, weight[order][rows].astype(np.float32))
+    alike, names = is_lookalike(features), (*names, STRUCTURE)
+    sure, unsure = (each[order][alike] ** SHARPNESS for each in (chance, 1 - chance))
+    labels = Labels(sure / (sure + unsure), weight[order][alike].astype(np.float32))
     matched = likely.belief.sum() / np.array([max(len(side), 1) for side in likely.prevalence])
     shift = -float(np.log(1 - matched.clip(max=MOST_MATCHED)).sum())
-    examples = Features(names, features.select(names)[rows])
+    examples = Features(names, features.select(names)[alike])
     return replace(scorer, job_model=fit_job_model(examples, labels, shift, scorer.job_model))

@@ -1,6 +1,6 @@
 """Fitting a Network, with torch. Only the commands that refit shipped weights import this."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, cast
 
@@ -110,10 +110,19 @@ def _squashed(values: Tensor) -> Tensor:
 
 
 class Fitter:
-    """Learns from a growing list of lessons. `samples` are typical features, to scale them by."""
+    """Learns from a growing list of lessons. `samples` are typical features, to scale them by.
+
+    In each step, a feature is shifted for a whole lesson by about its `jitter`, in standard
+    deviations. That keeps the network from knowing a task by the features that all its pairs share.
+    """
 
     def __init__(
-        self, names: Sequence[str], samples: list[Features], sizes: tuple[int, int]
+        self,
+        names: Sequence[str],
+        samples: list[Features],
+        sizes: tuple[int, int],
+        jitter: Mapping[str, float] | None = None,
+        decay: float = 0.03,
     ) -> None:
         torch.manual_seed(0)
         self._names, self._random = list(names), np.random.default_rng(0)
@@ -123,6 +132,7 @@ class Fitter:
                 for each in samples
             ]
         )
+        self._jitter = torch.tensor([(jitter or {}).get(name, 0.0) for name in names])
         values = torch.from_numpy(sample)
         typical = values.abs().where(values != 0, torch.nan).nanmedian(0).values
         self._scale = 1 / typical.nan_to_num(1).clamp(min=0.05)
@@ -134,7 +144,7 @@ class Fitter:
         nn.init.constant_(self._last.bias, -2)
         layers = nn.ModuleList([self._first, self._second, self._last])
         self._parameters = list(layers.parameters())
-        self._optimiser = torch.optim.AdamW(self._parameters, betas=(0.9, 0.98), weight_decay=0.03)
+        self._optimiser = torch.optim.AdamW(self._parameters, betas=(0.9, 0.98), weight_decay=decay)
         # A running mean of the weights is steadier than the last step's, which echo its one lesson.
         self._averaged = AveragedModel(layers, multi_avg_fn=get_ema_multi_avg_fn(0.98))
         self._layers = layers
@@ -153,7 +163,10 @@ class Fitter:
             drawn = [
                 self._lessons[i] for i in self._random.integers(len(self._lessons), size=batch)
             ]
-            losses = [lesson.losses(self._log_odds(inputs.float())) for inputs, lesson in drawn]
+            losses = [
+                lesson.losses(self._log_odds(inputs + self._jitter * torch.randn(len(self._names))))
+                for inputs, lesson in drawn
+            ]
             # A lesson counts by the root of its size, so that large tasks do not drown small ones.
             shares = [max(len(each), 1) ** 0.5 for each in losses]
             parts = [each.sum() / share for each, share in zip(losses, shares, strict=True)]

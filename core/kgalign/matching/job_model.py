@@ -2,14 +2,15 @@
 
 How alike true matches are, and in which columns, differs from job to job. So a regression is fitted
 to the job's likely matches, seeds and decisions, against their rivals. Left alone, it would drift
-into pairing up the dangling entities. It therefore only advises the shipped network, which has
-learned how far such a regression can be trusted.
+into pairing up the dangling entities. So the shipped network, which reads the regression's verdict,
+always keeps a share in the log-odds that the next round's labels come from.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from kgalign.answer import SIDES
 from kgalign.arrays import Flags, Floats
 from kgalign.matching.regression import Labels, Regression, fit_regression
 from kgalign.signals.features import Features
@@ -25,11 +26,12 @@ FITTED_FEATURES = (
 QUANTILES = np.array([0, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 1])
 LOW, MIDDLE = 3, 5
 """Two places in QUANTILES."""
-RIDGE, BIAS_RIDGE = 10.0, 0.05
+RIDGE, BIAS_RIDGE = 30.0, 0.05
 MOST_TRUST, HALF_TRUSTED = 0.85, 250
 """The model's greatest share in the log-odds, and the matches at which it has half of that."""
-MOST_TRUSTED = 3000
-"""A regression on more matches than this is no better, as far as the network has been shown."""
+HALVING_NEIGHBOURS = 2
+MOST_TOLD = 3000
+"""The network is told of no more matches than this, since it has seldom seen more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +41,7 @@ class JobModel:
     """The regression's log-odds of the matches, at QUANTILES."""
     matches: float
     shift: float
-    """Turns the regression's odds, among all pairs, into odds among the pairs of unmatched nodes."""
+    """Turns the regression's odds, among all pairs, into odds among unmatched nodes' pairs."""
 
     def __call__(self, features: Features) -> Features:
         """Give FITTED_FEATURES: each pair's log-odds, and where that lies among the matches'."""
@@ -50,33 +52,25 @@ class JobModel:
             np.interp(log_odds, at, np.sqrt(QUANTILES)),
             at[LOW],
             at[MIDDLE],
-            np.log1p(min(self.matches, MOST_TRUSTED)),
+            np.log1p(min(self.matches, MOST_TOLD)),
         )
         return Features.of(dict(zip(FITTED_FEATURES, columns, strict=True)))
 
     def blend(self, shipped: Floats, inputs: Features) -> Floats:
         """Move the shipped network's log-odds towards this model's, the further the more it saw."""
-        trust = np.float32(
-            E("A", MOST_TRUST) * self.matches**2 / (self.matches**2 + HALF_TRUSTED**2)
-        )
-        if "structure_log_odds" in inputs.names:
-            trust *= np.float32(E("G", 0.5))
-        own = inputs.column("fitted_log_odds") + np.float32(self.shift + E("B", 0))
-        blended: Floats = shipped + trust * is_lookalike(inputs) * (own - shipped)
+        trust = MOST_TRUST * self.matches**2 / (self.matches**2 + HALF_TRUSTED**2)
+        # The network knows better what to make of a pair with many matched neighbours.
+        unshared = inputs.select([f"{side}_matched_neighbours" for side in SIDES]).min(axis=1)
+        share = np.float32(trust) / (1 + (inputs.column("shared") + unshared) / HALVING_NEIGHBOURS)
+        own = inputs.column("fitted_log_odds") + np.float32(self.shift)
+        blended: Floats = shipped + share * is_lookalike(inputs) * (own - shipped)
         return blended
-
-
-def E(n, d):
-    import os
-
-    return float(os.environ.get(n, d))
 
 
 def is_lookalike(features: Features) -> Flags:
     """Flag the pairs of the kind that the model is fitted to, and so can speak for."""
-    flags: Flags = features.select([n for n in features.names if n.endswith("_lookalike")]).any(
-        axis=1
-    )
+    columns = features.select([name for name in features.names if name.endswith("_lookalike")])
+    flags: Flags = columns.sum(axis=1) > 0
     return flags
 
 
@@ -87,7 +81,7 @@ def fit_job_model(
     if not (matched := labels.chance > 0.5).any():
         return None
     regression = fit_regression(
-        features, labels, E("R", RIDGE), BIAS_RIDGE, before.regression if before else None
+        features, labels, RIDGE, BIAS_RIDGE, before.regression if before else None
     )
     log_odds = regression(features)[matched].clip(-20, 20)
     quantiles = np.quantile(log_odds, QUANTILES).astype(np.float32)

@@ -14,6 +14,7 @@ from kgalign.matching.network import logistic
 from kgalign.matching.prevalence import Prevalence, expected_counterparts, revised, seed_share
 from kgalign.matching.scorer import Scorer
 from kgalign.matching.scoring import Outcome, dangling_if_unmatched, outcome, score_pairs
+from kgalign.matching.strictness import caution
 from kgalign.packed import pair_keys
 from kgalign.signals.registry import AllEvidence
 from kgalign.signals.signal import KNOWN, Advice, Constraint, Likely, Plan, Sample, Signal
@@ -110,6 +111,8 @@ class Matching:
         keys = [kept.keys(), *(each.candidates for each in advice), *self.update_evidence(plan)]
         pairs = Pairs.of_keys(keys)
         del keys
+        if plan.settling and self.evidence.literals:
+            self.scorer = replace(self.scorer, caution=caution(self.prevalence))
         if plan.thorough and self.setup.reviewed:
             pairs = self._learn_from_review(pairs, self.setup.reviewed)
         self.pairs = self.setup.allowed(pairs)

@@ -8,7 +8,7 @@ from kgalign.matching.rounds import Matching
 from kgalign.signals.signal import Plan
 
 ORDINARY = Plan(keep=12, least=5)
-LAST = Plan(keep=18, least=10, strays=6, thorough=True)
+LAST = Plan(keep=18, least=10, strays=6, thorough=True, settling=True)
 LAST_COST = 3
 """In ordinary rounds."""
 SCARCE = 0.03
@@ -53,7 +53,7 @@ def _plans(matching: Matching, rounds: int | None, scarce: bool) -> Iterator[tup
     bold = replace(ORDINARY, optimism=OPTIMISM * scarce)
     fading = range(FADING * scarce, 0, -1)
     ending = [replace(bold, optimism=OPTIMISM * left / (FADING + 1)) for left in fading]
-    ending += [replace(ORDINARY, strays=STRAYS)] * (SETTLING + 3 * scarce)
+    ending += [replace(ORDINARY, strays=STRAYS, settling=True)] * (SETTLING + 3 * scarce)
     if rounds is not None:
         ending = ending[max(len(ending) - rounds, 0) :]
     later, usual, played = len(ending) + LAST_COST, 8 if scarce else 3, 0

@@ -7,7 +7,7 @@ from kgalign.arrays import Floats
 from kgalign.matching.job_model import FITTED_FEATURES, JobModel
 from kgalign.matching.network import Network
 from kgalign.matching.regression import Regression
-from kgalign.matching.strictness import CHARGE, lacking
+from kgalign.matching.strictness import CHARGE, lacking, unlikeness
 from kgalign.shipped import WEIGHTS
 from kgalign.signals.features import Features
 
@@ -31,6 +31,8 @@ class Scorer:
     job_model: JobModel | None = None
     correction: Regression | None = None
     """Log-odds that are added to the network's, learned from reviewers' decisions."""
+    caution: float = 0
+    """The log-odds that a pair with shared neighbours loses if its texts have nothing in common."""
 
     def with_structure(self, features: Features) -> Features:
         if not (self.structure and set(self.structure.names) <= set(features.names)):
@@ -48,6 +50,8 @@ class Scorer:
         if self.job_model:
             log_odds = self.job_model.blend(log_odds, inputs)
         log_odds -= CHARGE * lacking(features)
+        if self.caution:
+            log_odds -= self.caution * unlikeness(features) * features.column("shared").clip(max=1)
         if self.correction:
             log_odds += self.correction(inputs).clip(-MOST_CORRECTED, MOST_CORRECTED)
         return log_odds

@@ -53,6 +53,8 @@ class Plan:
     """Added to all log-odds, so that matches spread from few seeds."""
     thorough: bool = False
     """Whether every node looks for candidates, however settled it is."""
+    settling: bool = False
+    """Whether the matches have stopped spreading, so that the share matched can be believed."""
 
 
 @dataclass(frozen=True, eq=False)

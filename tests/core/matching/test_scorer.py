@@ -3,9 +3,8 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from kgalign.matching import regression
-from kgalign.matching.scorer import DERIVED_FEATURES
 from kgalign.matching.regression import Labels, fit_regression
-from kgalign.matching.scorer import shipped_scorer
+from kgalign.matching.scorer import DERIVED_FEATURES, shipped_scorer
 from kgalign.signals.features import Features
 from kgalign.signals.literals import evidence as literals
 from kgalign.signals.structure import signal as structure

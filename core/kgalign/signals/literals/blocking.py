@@ -43,18 +43,18 @@ def _search(
         first, last = vectors.start[queries[query]], vectors.start[queries[query] + 1]
         for at in range(first, last):
             sizes[at - first] = index.start[vectors.gram[at] + 1] - index.start[vectors.gram[at]]
-        longest = BUDGET
+        longest = too_long = BUDGET
         while True:
             visits = 0
             for size in sizes[: last - first]:
                 visits += size * (size <= longest)
             if visits <= BUDGET:
                 break
-            longest = longest * 2 // 3
+            longest, too_long = longest * 2 // 3, longest
         count, spare = 0, BUDGET - visits
         for at in range(first, last):
-            # Where all grams are about equally common, none passes, and the first few must do.
-            extra = longest < sizes[at - first] <= spare
+            # Where many grams are equally common, none passes, and a few of the rarest must do.
+            extra = longest < sizes[at - first] <= min(spare, too_long)
             spare -= extra * sizes[at - first]
             if extra or sizes[at - first] <= longest:
                 begin = index.start[vectors.gram[at]]

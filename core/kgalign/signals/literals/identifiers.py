@@ -54,7 +54,7 @@ def shared_iris(source: Graph, target: Graph) -> tuple[Indices, Indices, pa.Arra
     nodes = np.flatnonzero(flags(pc.match_substring(source.ids, ":"))).astype(np.int32)
     nodes = nodes[flags(pc.match_substring_regex(source.ids.take(nodes), _GLOBAL))]
     twin = positions(source.ids.take(nodes), target.ids) if len(nodes) else nodes
-    # A node that is only mentioned, as the far end of a mapping is, must not take an entity's place.
+    # A node that is only mentioned, such as a mapping's far end, must not take an entity's place.
     kept = (twin >= 0) & ((nodes < source.entities) == (twin < target.entities))
     nodes, twin = nodes[kept], twin[kept]
     hosts = pc.extract_regex(source.ids.take(nodes), r"^(?P<host>urn:[^:]*|[^/]*//[^/]*)")
