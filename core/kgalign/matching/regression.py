@@ -16,7 +16,8 @@ MOST_STEPS, CONVERGED = 12, 0.02
 _TILE = 512
 
 
-# These are kernels, not BLAS calls, so that no sum depends on the number of threads or rows.
+# These are kernels, not BLAS calls: no sum may depend on the number of threads or rows, and BLAS's
+# threads go on spinning after a call, which slows ours.
 @kernel
 def _add_products(values: Floats, places: Indices, weights: Floats, out: Floats) -> None:
     for row in range(len(out)):
@@ -42,6 +43,24 @@ def _derivatives(columns: Floats, error: Floats, curve: Floats, work: Floats, ou
                 for row in range(len(other)):
                     total += scaled[row] * other[row]
                 out[i, j] += total
+
+
+@kernel
+def _solve(lower: Doubles, vector: Doubles) -> None:
+    """Solve a positive definite system in place, from its lower triangle, by Cholesky's method."""
+    for i in range(len(vector)):
+        for j in range(i + 1):
+            rest = lower[i, j]
+            for k in range(j):
+                rest -= lower[i, k] * lower[j, k]
+            lower[i, j] = np.sqrt(max(rest, 1e-6)) if i == j else rest / lower[j, j]
+        for k in range(i):
+            vector[i] -= lower[i, k] * vector[k]
+        vector[i] /= lower[i, i]
+    for i in range(len(vector) - 1, -1, -1):
+        vector[i] /= lower[i, i]
+        for k in range(i):
+            vector[k] -= lower[i, k] * vector[i]
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +121,8 @@ def fit_regression(
         slopes = labels.weight * (chance - labels.chance), labels.weight * chance * (1 - chance)
         sums = np.zeros((len(penalty) + 1, len(penalty)))
         _derivatives(columns, *slopes, np.empty(_TILE, np.float32), sums)
-        hessian = sums[:-1] + np.tril(sums[:-1], -1).T + np.diag(penalty)
-        step, before = np.linalg.solve(hessian, sums[-1] + penalty * weights), loss
+        step, before = sums[-1] + penalty * weights, loss
+        _solve(sums[:-1] + np.diag(penalty), step)
         for halvings in range(10):
             tried = assess(weights - step / 2**halvings)
             if tried[1] < loss:

@@ -1,11 +1,18 @@
 """Features with names."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from kgalign.arrays import Floats, Indices
+
+
+@lru_cache(256)
+def _places(known: tuple[str, ...], wanted: tuple[str, ...]) -> Indices:
+    place = {name: column for column, name in enumerate(known)}
+    return np.array([place.get(name, -1) for name in wanted], np.int32)
 
 
 class Features(NamedTuple):
@@ -23,8 +30,7 @@ class Features(NamedTuple):
 
     def places(self, names: Sequence[str]) -> Indices:
         """Give the column that has each name, or -1."""
-        place = {name: column for column, name in enumerate(self.names)}
-        return np.array([place.get(name, -1) for name in names], np.int32)
+        return _places(self.names, tuple(names))
 
     def select(self, names: Sequence[str]) -> Floats:
         """(rows, names)"""

@@ -136,7 +136,7 @@ def pair_columns(
     worth = np.bincount(owner, surprise, len(keys)) * agreed / (compared + 3)
     worth *= agreed >= np.maximum(min(2, len(xs)), 0.15 * compared)
 
-    worth += np.isin(keys, namesakes) * (1e-3 + 0.2 * worth)
+    worth += np.isin(keys, namesakes) * (1e-3 + worth)
     is_stated = np.isin(keys, stated)
     chosen = is_stated.copy()
     for own, named in zip(paths, unpaired(stated), strict=True):

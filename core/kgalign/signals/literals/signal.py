@@ -23,8 +23,6 @@ HARDEST = 1500
 """The n-th likest pair is in the sample of rivals with a chance of this over n."""
 GROWTH = 1.5
 """The columns are paired again when the matches have grown or shrunk by this factor."""
-BROAD_ROUNDS = 2
-"""All lookalikes are scored in so many rounds at the start, and then only in a thorough round."""
 
 
 class Literals:
@@ -61,13 +59,11 @@ class Literals:
         sizes = np.minimum(np.log10([flags.sum() + 1 for flags in is_open]), LARGEST)
         self._overall = np.array([*shares, len(self.anchors) / (len(rows) + 1), *sizes])
         self._paired: tuple[int, Compared, tuple[Doubles, Doubles]] | None = None
-        self._rounds = 0
 
     def look(self, likely: Likely, plan: Plan) -> tuple[LiteralEvidence, list[Offsets]]:
         sure = np.flatnonzero(likely.belief > 0.5)
         sample = np.random.default_rng(0).permutation(sure)[:MOST_MATCHES]
         xs, ys, belief = likely.source[sample], likely.target[sample], likely.belief[sample]
-        self._rounds = 1 if likely.fresh else self._rounds + 1
         compared = self._compared(xs, ys, belief**2)
         usual = [usual_likeness(view, xs, ys + self._shift) for view in self._views]
         weights = compared.weights
@@ -84,7 +80,8 @@ class Literals:
             np.concatenate(likely.prevalence),
             np.array(context, np.float32),
         )
-        if self._rounds > BROAD_ROUNDS and not plan.thorough:
+        # In between, the lookalikes that have any chance stay candidates by themselves.
+        if not (likely.fresh or plan.thorough):
             return evidence, []
         source, target = self.candidates.source, self.candidates.target
         rows = likely.available[0][source] & likely.available[1][target]
