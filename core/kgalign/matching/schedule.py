@@ -16,6 +16,7 @@ SCARCE = 0.03
 OPTIMISM = 3.0
 SPREADING = 1.04
 """Matches are still spreading while their total belief grows by this factor in a round."""
+SHEDDING = 0.97
 MOST_SPREADING = 24
 FADING, SETTLING = 3, 3
 STRAYS = 4
@@ -26,8 +27,7 @@ def schedule(matching: Matching, rounds: int | None, top_k: int) -> Iterator[tup
 
     The caller plays each plan before asking for the next.
     """
-    can_spread = all(side.degree.any() for side in matching.prevalence)
-    scarce = can_spread and _belief(matching) < enough(matching.prevalence)
+    scarce = _has_edges(matching) and _belief(matching) < enough(matching.prevalence)
     last = replace(LAST, keep=max(LAST.keep, top_k), least=max(LAST.least, top_k))
     done = 0.0
     for plan, done in _plans(matching, rounds and rounds - 1, scarce):
@@ -44,6 +44,10 @@ def enough(prevalence: list[Prevalence]) -> float:
     return SCARCE * min(int(side.is_open.sum()) for side in prevalence)
 
 
+def _has_edges(matching: Matching) -> bool:
+    return all(side.degree.any() for side in matching.prevalence)
+
+
 def _belief(matching: Matching) -> float:
     return len(matching.seeds) + float(matching.probability.sum())
 
@@ -53,7 +57,7 @@ def _plans(matching: Matching, rounds: int | None, scarce: bool) -> Iterator[tup
     bold = replace(ORDINARY, optimism=OPTIMISM * scarce)
     fading = range(FADING * scarce, 0, -1)
     ending = [replace(bold, optimism=OPTIMISM * left / (FADING + 1)) for left in fading]
-    ending += [replace(ORDINARY, strays=STRAYS, settling=True)] * (SETTLING + 3 * scarce)
+    ending += [replace(ORDINARY, strays=STRAYS, settling=True)] * (SETTLING + 3 * scarce if _has_edges(matching) else 1)
     if rounds is not None:
         ending = ending[max(len(ending) - rounds, 0) :]
     later, usual, played = len(ending) + LAST_COST, 8 if scarce else 3, 0
@@ -61,7 +65,9 @@ def _plans(matching: Matching, rounds: int | None, scarce: bool) -> Iterator[tup
         before = _belief(matching)
         yield bold, played / (max(usual, played + 1) + later)
         played += 1
-        if rounds is None and _belief(matching) < SPREADING * before:
+        # Without edges, a fall is the job's model shedding look-alikes, and that may go on.
+        shedding = not _has_edges(matching) and _belief(matching) < SHEDDING * before
+        if rounds is None and _belief(matching) < SPREADING * before and not shedding:
             break
     for done, plan in enumerate(ending, played):
         yield plan, done / (played + later)
