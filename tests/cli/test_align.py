@@ -9,6 +9,7 @@ import pytest
 from kgalign.evaluation.generator import generate
 from kgalign_cli.main import main
 from kgalign_cli.output import write_output
+from tests.core.graphs import words
 
 SCORE = Path(__file__).parents[3] / "shared/bin/score"
 
@@ -75,3 +76,19 @@ def test_a_failed_export_leaves_the_old_file(tmp_path):
     with pytest.raises(ZeroDivisionError):
         write_output(out, (b"x" * (1 // n) for n in (1, 0)))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_settings_for_columns_add_up_and_the_columns_are_shown(tmp_path, monkeypatch, capsys):
+    rows = [f"{i},{name},{1900 + i}-05-20,{name[::-1]},{i * 7}" for i, name in enumerate(words(40))]
+    for side, born in (("a", "dob"), ("b", "born")):
+        (tmp_path / f"{side}.csv").write_text("\n".join([f"id,name,{born},note,rank", *rows]))
+    monkeypatch.chdir(tmp_path)
+    settings = "--set ignore=note --set ignore=rank --set columns=dob=born --set must_agree=dob"
+    monkeypatch.setattr(sys, "argv", f"kgalign align a.csv b.csv {settings} --out o.tsv".split())
+    with pytest.raises(SystemExit):
+        main()
+    shown = capsys.readouterr().err.partition("columns compared")[2].splitlines()[1:]
+    assert {tuple(line.split()[1:]) for line in shown} == {
+        ("text", "name", "=", "name"),
+        ("date", "dob", "=", "born"),
+    }

@@ -109,12 +109,17 @@ def test_the_nearest_number_tells_namesakes_apart():
     assert matches(align_rows(["name", "reading"], source, target)) == dict(in_order(120))
 
 
-def test_a_namesake_far_away_is_another_place():
-    source = places(153)
-    target = nearby(source[:150]) + [[name, -north, east / 3] for name, north, east in source[150:]]
+@pytest.mark.parametrize("count", [150, 600])
+def test_a_namesake_far_away_is_another_place(count):
+    source = places(count + 3)
+    target = nearby(source[:count]) + [
+        [name, -north, east + 90] for name, north, east in source[count:]
+    ]
     alignment = align_rows(["name", "lat", "lon"], source, target)
-    assert matches(alignment) == dict(in_order(150))
-    (point,) = (v for v in alignment.explain("s150", "t150").values if v.type == "coordinates")
+    assert matches(alignment) == dict(in_order(count))
+    (point,) = (
+        v for v in alignment.explain(f"s{count}", f"t{count}").values if v.type == "coordinates"
+    )
     assert (point.source_path, point.weight < -2) == (["lat, lon"], True)
 
 
@@ -139,22 +144,25 @@ def test_one_stale_field_does_not_outweigh_a_name_and_a_place():
 
 
 @pytest.mark.parametrize("marks", [("type 1", "type 2"), ("II", "III"), ("A", "B"), ("-5", "5")])
-def test_the_next_of_a_series_is_another_thing(marks):
-    names = [[f"{a} {b}"] for a, b in zip(words(100), words(100, 1), strict=True)]
-    source, target = (names[:96] + [[f"{name} {mark}"] for (name,) in names[96:]] for mark in marks)
-    assert matches(align_rows(["name"], source, target)) == dict(in_order(96))
+@pytest.mark.parametrize("count", [96, 1000])
+def test_the_next_of_a_series_is_another_thing(marks, count):
+    total = count + count // 24
+    names = [[f"{a} {b}"] for a, b in zip(words(total), words(total, 1), strict=True)]
+    source, target = (
+        names[:count] + [[f"{name} {mark}"] for (name,) in names[count:]] for mark in marks
+    )
+    assert matches(align_rows(["name"], source, target)) == dict(in_order(count))
 
 
-def test_twins_are_not_taken_for_each_other():
-    source = people(124)
-    target = with_slips(source[:120])
-    target += [
-        [given, row[1], "FM"[row[2] == "F"], *row[3:]]
-        for given, row in zip(words(4, 7), source[120:], strict=True)
-    ]
+@pytest.mark.parametrize("count", [120, 1200])
+def test_twins_are_not_taken_for_each_other(count):
+    source = people(count + count // 30)
+    target = with_slips(source[:count])
+    others = zip(words(count // 30, 7), source[count:], strict=True)
+    target += [[given, row[1], "FM"[row[2] == "F"], *row[3:]] for given, row in others]
     alignment = align_rows(PERSON, source, target)
-    assert matches(alignment).items() >= set(in_order(120))
-    assert max(chance(alignment, *pair) for pair in in_order(124)[120:]) < 0.9
+    assert matches(alignment).items() >= set(in_order(count))
+    assert max(chance(alignment, *pair) for pair in in_order(len(source))[count:]) < 0.9
 
 
 def test_shared_placeholders_are_no_evidence():

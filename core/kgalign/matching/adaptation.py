@@ -11,7 +11,6 @@ from kgalign.matching.regression import Labels
 from kgalign.matching.scorer import STRUCTURE, Scorer
 from kgalign.matching.scoring import pair_features
 from kgalign.packed import pair_keys, unpaired
-from kgalign.signals.features import Features
 from kgalign.signals.registry import AllEvidence
 from kgalign.signals.signal import Likely, Sample
 from kgalign.task import Pairs, Reviewed
@@ -50,5 +49,7 @@ def adapted(
     labels = Labels(sure / (sure + unsure), weight[order][alike].astype(np.float32))
     matched = likely.belief.sum() / np.array([max(len(side), 1) for side in likely.prevalence])
     shift = -float(np.log(1 - matched.clip(max=MOST_MATCHED)).sum())
-    examples = Features(names, features.select(names)[alike])
-    return replace(scorer, job_model=fit_job_model(examples, labels, shift, scorer.job_model))
+    return replace(
+        scorer,
+        job_model=fit_job_model(features.rows(alike), names, labels, shift, scorer.job_model),
+    )

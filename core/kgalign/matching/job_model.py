@@ -30,6 +30,10 @@ RIDGE, BIAS_RIDGE = 30.0, 0.05
 MOST_TRUST, HALF_TRUSTED = 0.85, 250
 """The model's greatest share in the log-odds, and the matches at which it has half of that."""
 HALVING_NEIGHBOURS = 2
+NOTABLE, RARE = 1, 3
+"""Two degrees of disagreement, as minus the log of its share among the matches."""
+TIDY, UNTIDY = 0.3, 0.4
+"""Rare disagreements decide where under TIDY of the matches have a notable one, not over UNTIDY."""
 MOST_TOLD = 3000
 """The network is told of no more matches than this, since it has seldom seen more."""
 
@@ -42,6 +46,8 @@ class JobModel:
     matches: float
     shift: float
     """Turns the regression's odds, among all pairs, into odds among unmatched nodes' pairs."""
+    contradicted: float
+    """The share of the matches that have a notable disagreement."""
 
     def __call__(self, features: Features) -> Features:
         """Give FITTED_FEATURES: each pair's log-odds, and where that lies among the matches'."""
@@ -63,8 +69,20 @@ class JobModel:
         unshared = inputs.select([f"{side}_matched_neighbours" for side in SIDES]).min(axis=1)
         share = np.float32(trust) / (1 + (inputs.column("shared") + unshared) / HALVING_NEIGHBOURS)
         own = inputs.column("fitted_log_odds") + np.float32(self.shift)
+        # A line cannot tell that one rare disagreement outweighs much agreement, so against such
+        # a disagreement it does not raise the odds, unless the matches are full of them.
+        untidy = np.interp(self.contradicted, (TIDY, UNTIDY), (0, 1))
+        share *= np.where(own > shipped, (RARE - _disagreement(inputs)).clip(untidy, 1), 1)
         blended: Floats = shipped + share * is_lookalike(inputs) * (own - shipped)
         return blended
+
+
+def _disagreement(features: Features) -> Floats:
+    """Give how seldom matches have each pair's worst disagreement, as minus a log."""
+    worst: Floats = np.maximum(
+        features.column("other_marks_surprise"), -features.column("worst_field")
+    )
+    return worst
 
 
 def is_lookalike(features: Features) -> Flags:
@@ -75,14 +93,23 @@ def is_lookalike(features: Features) -> Flags:
 
 
 def fit_job_model(
-    features: Features, labels: Labels, shift: float, before: JobModel | None
+    features: Features,
+    names: tuple[str, ...],
+    labels: Labels,
+    shift: float,
+    before: JobModel | None,
 ) -> JobModel | None:
-    """Give None while there is no match to learn from."""
+    """Fit the features that have these `names`. Give None while there is no match to learn from."""
     if not (matched := labels.chance > 0.5).any():
         return None
     regression = fit_regression(
-        features, labels, RIDGE, BIAS_RIDGE, before.regression if before else None
+        Features(names, features.select(names)),
+        labels,
+        RIDGE,
+        BIAS_RIDGE,
+        before.regression if before else None,
     )
     log_odds = regression(features)[matched].clip(-20, 20)
     quantiles = np.quantile(log_odds, QUANTILES).astype(np.float32)
-    return JobModel(regression, quantiles, float(labels.weight[matched].sum()), shift)
+    contradicted = float(np.mean(_disagreement(features)[matched] > NOTABLE))
+    return JobModel(regression, quantiles, float(labels.weight[matched].sum()), shift, contradicted)

@@ -57,7 +57,9 @@ def _plans(matching: Matching, rounds: int | None, scarce: bool) -> Iterator[tup
     bold = replace(ORDINARY, optimism=OPTIMISM * scarce)
     fading = range(FADING * scarce, 0, -1)
     ending = [replace(bold, optimism=OPTIMISM * left / (FADING + 1)) for left in fading]
-    ending += [replace(ORDINARY, strays=STRAYS, settling=True)] * (SETTLING + 3 * scarce if _has_edges(matching) else 1)
+    ending += [replace(ORDINARY, strays=STRAYS, settling=True)] * (
+        SETTLING + 3 * scarce if _has_edges(matching) else 1
+    )
     if rounds is not None:
         ending = ending[max(len(ending) - rounds, 0) :]
     later, usual, played = len(ending) + LAST_COST, 8 if scarce else 3, 0
