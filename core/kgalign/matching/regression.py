@@ -36,6 +36,7 @@ def _derivatives(columns: Floats, error: Floats, curve: Floats, work: Floats, ou
             own, slope, scaled = columns[i, first:last], ZERO, work[: last - first]
             for row in range(len(own)):
                 slope += own[row] * error[first + row]
+            for row in range(len(own)):
                 scaled[row] = own[row] * curve[first + row]
             out[len(columns), i] += slope
             for j in range(i + 1):
@@ -54,9 +55,10 @@ def _solve(lower: Doubles, vector: Doubles) -> None:
             for k in range(j):
                 rest -= lower[i, k] * lower[j, k]
             lower[i, j] = np.sqrt(max(rest, 1e-6)) if i == j else rest / lower[j, j]
+        rest = vector[i]
         for k in range(i):
-            vector[i] -= lower[i, k] * vector[k]
-        vector[i] /= lower[i, i]
+            rest -= lower[i, k] * vector[k]
+        vector[i] = rest / lower[i, i]
     for i in range(len(vector) - 1, -1, -1):
         vector[i] /= lower[i, i]
         for k in range(i):

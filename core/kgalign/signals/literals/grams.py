@@ -157,8 +157,9 @@ def _weigh(texts: TextVectors, rarity: Floats) -> None:
         square = np.float32(0)
         for at in range(start[row], start[row + 1]):
             weight[at] = rarity[grams[at]]
-            square += weight[at] ** 2
             texts.marks[row] += grams[at] & 3 == MARK
+        for at in range(start[row], start[row + 1]):
+            square += weight[at] ** 2
         texts.length[row] = np.sqrt(square)
         for at in range(start[row], start[row + 1]):
             weight[at] /= texts.length[row]

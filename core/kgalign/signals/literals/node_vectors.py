@@ -68,6 +68,7 @@ def _add_up(
         square = np.float32(0)
         for at in range(count):
             table[slots[at]] = -1
+        for at in range(count):
             square += out.weight[end + at] ** 2
         for at in range(end, end + count):
             out.weight[at] /= np.sqrt(square)
