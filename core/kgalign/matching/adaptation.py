@@ -15,7 +15,7 @@ from kgalign.signals.registry import AllEvidence
 from kgalign.signals.signal import Likely, Sample
 from kgalign.task import Pairs, Reviewed
 
-MOST_MATCHES = 3000
+MOST_MATCHES = 2000
 """The most likely pairs that the job's model is fitted to. They stand for the others."""
 SHARPNESS = 1.5
 """Beliefs are sharpened by this power, so that the model follows the clear matches most."""

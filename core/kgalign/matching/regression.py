@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from kgalign.arrays import Doubles, Floats, Indices
 from kgalign.compute import ZERO, kernel
 from kgalign.signals.features import Features
+from kgalign.threads import together
 
 LEAST_SPREAD = 0.1
 """A feature that varies less than this is not scaled up, or a few rows could make it decisive."""
 MOST_STEPS, CONVERGED = 12, 0.02
 """Newton's method stops once a step lowers the loss by less than this share."""
-_TILE = 512
+_TILE, _PARTS = 512, 2
 
 
 # These are kernels, not BLAS calls: no sum may depend on the number of threads or rows, and BLAS's
@@ -28,11 +30,13 @@ def _add_products(values: Floats, places: Indices, weights: Floats, out: Floats)
 
 
 @kernel
-def _derivatives(columns: Floats, error: Floats, curve: Floats, work: Floats, out: Doubles) -> None:
-    """Add up the Hessian's lower triangle, and in the row after it the gradient."""
+def _derivatives(
+    columns: Floats, error: Floats, curve: Floats, part: int, work: Floats, out: Doubles
+) -> None:
+    """Add up a part of the Hessian's lower triangle, and in the row after it the gradient."""
     for first in range(0, columns.shape[1], _TILE):
         last = min(first + _TILE, columns.shape[1])
-        for i in range(len(columns)):
+        for i in range(part, len(columns), _PARTS):
             own, slope, scaled = columns[i, first:last], ZERO, work[: last - first]
             for row in range(len(own)):
                 slope += own[row] * error[first + row]
@@ -122,7 +126,8 @@ def fit_regression(
         chance = 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
         slopes = labels.weight * (chance - labels.chance), labels.weight * chance * (1 - chance)
         sums = np.zeros((len(penalty) + 1, len(penalty)))
-        _derivatives(columns, *slopes, np.empty(_TILE, np.float32), sums)
+        add = partial(_derivatives, columns, *slopes)
+        together(*(partial(add, part, np.empty(_TILE, np.float32), sums) for part in range(_PARTS)))
         step, before = sums[-1] + penalty * weights, loss
         _solve(sums[:-1] + np.diag(penalty), step)
         for halvings in range(10):

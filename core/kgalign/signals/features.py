@@ -35,8 +35,10 @@ class Features(NamedTuple):
     def select(self, names: Sequence[str]) -> Floats:
         """(rows, names)"""
         places = self.places(names)
-        selected = np.zeros((len(self.values), len(places)), np.float32)
-        selected[:, places >= 0] = self.values[:, places[places >= 0]]
+        if not self.names:
+            return np.zeros((len(self.values), len(places)), np.float32)
+        selected = self.values.take(places, axis=1, mode="clip")
+        selected[:, places < 0] = 0
         return selected
 
     def rows(self, rows: Any) -> "Features":

@@ -28,6 +28,7 @@ from kgalign.signals.literals.grams import GRAM_CLASSES, MARK, SLOTS, slot_of
 from kgalign.signals.literals.node_vectors import ALL, FINDABLE
 from kgalign.signals.literals.records import MOST_FACTS, Records
 from kgalign.signals.literals.values.value_types import COORDINATES, NUMBER
+from kgalign.threads import in_parallel, shares
 
 _OF_A_CLASS = ("shared", "source_share", "target_share", "source_unshared", "target_unshared")
 RECORD_FEATURES = tuple(f"{kind}_{name}" for kind in GRAM_CLASSES for name in _OF_A_CLASS)
@@ -309,5 +310,10 @@ def measure_fields(given: Compared, sources: Indices, targets: Indices) -> Float
     by_field = np.zeros((len(sources), len(given.fields.source), len(MEASURES)), np.float32)
     whole = np.empty((len(sources), len(RECORD_FEATURES)), np.float32)
     xs, ys = (np.ascontiguousarray(nodes, np.int32) for nodes in (sources, targets))
-    compare_records(given, xs, ys, workspace(given), whole, by_field)
+
+    def work(share: tuple[int, int]) -> None:
+        rows = slice(*share)
+        compare_records(given, xs[rows], ys[rows], workspace(given), whole[rows], by_field[rows])
+
+    in_parallel(work, shares(len(xs)))
     return by_field

@@ -17,7 +17,7 @@ from kgalign.task import Pairs
 
 LARGEST = 4.3
 """The scorer was fitted on graphs of up to ten to this power nodes, and is told of no more."""
-MOST_MATCHES = 2000
+MOST_MATCHES = 2048
 """The most matches that the weights of fields and the usual likeness are learned from."""
 HARDEST = 1500
 """The n-th likest pair is in the sample of rivals with a chance of this over n."""
