@@ -32,7 +32,7 @@ def measure(service: Service, task: Path) -> None:
     files = {path.name.partition(".")[0]: (path.name, path.read_bytes()) for path in task.iterdir()}
     job = service.run({part: file for part, file in files.items() if file[1]})
     gold = dict(line.split("\t") for line in (task / "gold.tsv").read_text("utf-8").splitlines())
-    figures = job["metrics"]["final"]
+    figures = job["metrics"]
     cells = [f"{figures[name]:.3f}" if name in figures else "" for name in FIGURES]
     export = service.http.get(
         f"/jobs/{reviewed(service, job['id'], gold)['id']}/export?format=links"

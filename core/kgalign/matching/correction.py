@@ -18,7 +18,7 @@ from kgalign.signals.registry import AllEvidence
 from kgalign.task import Pairs, Reviewed
 
 RIDGE_PER_FEATURE, BIAS_RIDGE = 0.5, 2.0
-MOST_DECIDED, UNDECIDED, UNDECIDED_WORTH = 3000, 1000, 20
+MOST_DECIDED, UNDECIDED, UNDECIDED_WORTH = 3000, 1000, 600
 """So many undecided pairs, which together are worth so many decisions, hold the scorer in place."""
 LIKELY = 0.05
 SUREST = 1e-3
