@@ -20,9 +20,19 @@ MAIN_LABELS = LABEL_NAMES.index("altlabel")
 """How many of them are a thing's own name. The rest are other names for it."""
 
 
+def last_segment(predicate: str) -> str:
+    """Give what follows the namespace of an IRI or a prefixed name."""
+    return re.split("[/#:]", predicate)[-1]
+
+
+def plain_name(predicate: str) -> str:
+    """Give a predicate's last segment in lower case, without spaces or punctuation."""
+    return re.sub(r"[\W_]", "", last_segment(predicate)).lower()
+
+
 def label_ranks(attributes: pa.Array) -> Indices:
     """(attributes,) the position in LABEL_NAMES, or -1 for an attribute that is no label."""
-    names = (re.sub(r"[\W_]", "", re.split("[/#:]", a)[-1]).lower() for a in attributes.to_pylist())
+    names = (plain_name(a) for a in attributes.to_pylist())
     return np.array([LABEL_NAMES.index(n) if n in LABEL_NAMES else -1 for n in names], np.int32)
 
 

@@ -15,12 +15,12 @@ from kgalign.matching.scorer import Scorer
 from kgalign.matching.scoring import pair_features, score_pairs
 from kgalign.packed import pair_keys
 from kgalign.signals.registry import AllEvidence
+from kgalign.signals.signal import LIKELY
 from kgalign.task import Pairs, Reviewed
 
 RIDGE_PER_FEATURE, BIAS_RIDGE = 0.5, 2.0
 MOST_DECIDED, UNDECIDED, UNDECIDED_WORTH = 3000, 1000, 600
 """So many undecided pairs, which together are worth so many decisions, hold the scorer in place."""
-LIKELY = 0.05
 SUREST = 1e-3
 
 

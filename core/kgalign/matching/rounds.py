@@ -17,12 +17,10 @@ from kgalign.matching.scoring import Outcome, dangling_if_unmatched, outcome, sc
 from kgalign.matching.strictness import caution
 from kgalign.packed import pair_keys
 from kgalign.signals.registry import AllEvidence
-from kgalign.signals.signal import KNOWN, Advice, Constraint, Likely, Plan, Sample, Signal
+from kgalign.signals.signal import KNOWN, LIKELY, Advice, Constraint, Likely, Plan, Sample, Signal
 from kgalign.task import Beliefs, Pairs, Reviewed
 from kgalign.threads import in_parallel
 
-LIKELY = 0.05
-"""Pairs above this probability are evidence for their neighbours."""
 WORTH_KEEPING = 0.003
 """Pairs above this stay candidates, whether or not they are proposed again."""
 SETTLED = 0.98

@@ -1,6 +1,5 @@
 """What users have said about columns: the settings `ignore`, `columns` and `must_agree`."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from kgalign.answer import SIDES
 from kgalign.arrays import Flags
 from kgalign.errors import InputError
 from kgalign.graph.graph import Graph
+from kgalign.graph.labels import last_segment
 from kgalign.methods.evidence_settings import EvidenceSettings
 from kgalign.settings import nearest
 
@@ -33,7 +33,7 @@ def _named(name: str, predicates: pa.Array) -> Flags:
     exact = np.array([each == name for each in known], np.bool_)
     if exact.any():
         return exact
-    return np.array([re.split("[/#:]", each)[-1] == name for each in known], np.bool_)
+    return np.array([last_segment(each) == name for each in known], np.bool_)
 
 
 def _items(entries: Iterable[str], known: list[str]) -> Iterator[str]:

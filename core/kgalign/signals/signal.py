@@ -14,6 +14,8 @@ from kgalign.arrays import Flags, Floats, Indices, Offsets
 from kgalign.signals.features import Features
 from kgalign.task import Pairs
 
+LIKELY = 0.05
+"""Pairs above this probability are evidence for their neighbours."""
 KNOWN = 1e3
 """The support of a seed, which does not rest on its neighbours."""
 

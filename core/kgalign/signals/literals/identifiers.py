@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 
 from kgalign.arrays import Flags, Indices, thinned
 from kgalign.graph.graph import Graph
+from kgalign.graph.stated_links import GLOBAL_IRI
 from kgalign.graph.text import flags, positions, text
 
 _PARTS = r"^(?P<namespace>[A-Za-z][\w+.-]*://.*[/#]|urn:.*:|[a-z]+:)?(?P<ending>.*)$"
-_GLOBAL = r"^([A-Za-z][\w+.-]*://|urn:)"
 SAMPLE = 500
 """Ids looked at first, to spare reading them all when they say nothing."""
 
@@ -52,7 +52,7 @@ def _as_words(endings: pa.Array) -> pa.Array:
 def shared_iris(source: Graph, target: Graph) -> tuple[Indices, Indices, pa.Array]:
     """The nodes of each graph that have the same absolute IRI, and its scheme and host."""
     nodes = np.flatnonzero(flags(pc.match_substring(source.ids, ":"))).astype(np.int32)
-    nodes = nodes[flags(pc.match_substring_regex(source.ids.take(nodes), _GLOBAL))]
+    nodes = nodes[flags(pc.match_substring_regex(source.ids.take(nodes), GLOBAL_IRI))]
     twin = positions(source.ids.take(nodes), target.ids) if len(nodes) else nodes
     # A node that is only mentioned, such as a mapping's far end, must not take an entity's place.
     kept = (twin >= 0) & ((nodes < source.entities) == (twin < target.entities))

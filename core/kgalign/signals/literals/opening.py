@@ -1,12 +1,12 @@
 """Setting up the literal signal for a task."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
 from kgalign.arrays import Offsets
 from kgalign.graph.graph import Graph
+from kgalign.graph.labels import plain_name
 from kgalign.packed import pair_keys
 from kgalign.progress import Progress
 from kgalign.signals.literals import meanings
@@ -34,10 +34,7 @@ def _keys(paths: list[tuple[int, int]]) -> Offsets:
 def _same_names(source: Graph, target: Graph) -> list[tuple[int, int]]:
     """Pair the attributes whose names end alike, whatever their case and spacing."""
     own, other = (
-        {
-            re.sub(r"[\W_]", "", re.split("[/#:]", name)[-1]).lower(): number
-            for number, name in enumerate(graph.attributes.to_pylist())
-        }
+        {plain_name(name): number for number, name in enumerate(graph.attributes.to_pylist())}
         for graph in (source, target)
     )
     return [(number, other[name]) for name, number in own.items() if name in other]
